@@ -1,0 +1,51 @@
+"""One agent against one mock upstream: a task that needs tool calls, then the same session resumed."""
+
+import json
+import os
+import signal
+import subprocess
+from contextlib import ExitStack, suppress
+
+from ..mocks import Task
+from ..process import PATIENCE, model_of, run_gateway
+from ..sdks import CLIENT_KEY
+
+
+def run_trial(recipe, mock, node_modules, folder, *, direct):
+    """Returns the task as the mock saw it, and what went wrong. `folder` keeps the logs and the requests."""
+    home, project, scratch = folder / "home", folder / "project", folder / "tmp"
+    for path in (home, project, scratch):
+        path.mkdir(parents=True)
+    with ExitStack() as stack:
+        url, key = mock.url, mock.key
+        if not direct:
+            models = {recipe.model: model_of(mock, **recipe.options)}
+            url, key = stack.enter_context(run_gateway(folder, {mock.format: mock}, models)).url, CLIENT_KEY
+        agent = recipe(node_modules, home, project, url, key, mock.format)
+        task = mock.expect(Task(agent.read_call, may_lose=recipe.may_lose))
+        for name, word in task.files.items():
+            (project / name).write_text(f"{word}\n")
+        env = {"HOME": str(home), "TMPDIR": str(scratch), "PATH": os.environ["PATH"]} | agent.configure()
+        problems = []
+        for resume, phase in enumerate(("task", "resume")):
+            status, printed = _run(agent, agent.command(task.prompts[resume], resume), env, folder / phase)
+            if status != 0 or not printed.endswith(task.answers[resume]):
+                problems.append(f"{phase}: exit status {status}, printed {printed[-120:]!r}")
+                break
+    (folder / "requests.json").write_text(json.dumps([request.body for request in task.received], indent=1))
+    return task, problems + task.refusals
+
+
+def _run(agent, command, env, log):
+    output = log.with_suffix(".out")
+    with output.open("w") as stdout, log.with_suffix(".err").open("w") as stderr:
+        streams = {"stdin": subprocess.DEVNULL, "stdout": stdout, "stderr": stderr}
+        with subprocess.Popen(command, cwd=agent.project, env=env, start_new_session=True, **streams) as process:
+            try:
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(PATIENCE)
+            finally:
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)  # Agents leave children behind.
+    events = [json.loads(line) for line in output.read_bytes().splitlines() if line.startswith(b"{")]
+    return process.returncode, "".join(map(agent.printed, events)).strip()
