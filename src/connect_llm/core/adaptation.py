@@ -1,0 +1,48 @@
+"""What a provider profile is given beside the request."""
+
+from .context import ConversionContext
+from .conversion import Conversion
+from .diagnostics import Severity
+from .format import Format
+from .reasoning import Intent
+
+
+class Adaptation:
+    """The facts of one request's conversion, and the way to report what a profile changes."""
+
+    __slots__ = ("_job", "_reasoning")
+
+    def __init__(self, job: Conversion, reasoning: Intent) -> None:
+        self._job = job
+        self._reasoning = reasoning
+
+    @property
+    def source(self) -> Format:
+        """The client's format."""
+        return self._job.route.source
+
+    @property
+    def target(self) -> Format:
+        """The format of the request that the profile edits."""
+        return self._job.route.target
+
+    @property
+    def context(self) -> ConversionContext:
+        """The exchange's context."""
+        return self._job.context
+
+    @property
+    def reasoning(self) -> Intent:
+        """The intent in force: the context's, else the request's. It is empty if there is none."""
+        return self._reasoning
+
+    def warning(self, code: str, path: str, message: str) -> None:
+        """Report that something was approximated, or a hint dropped."""
+        self._job.report(code, path, message, Severity.WARNING)
+
+    def error(self, code: str, path: str, message: str) -> None:
+        """Report that the model will see or do something else, or that the provider will refuse."""
+        self._job.report(code, path, message, Severity.ERROR)
+
+    def __repr__(self) -> str:
+        return f"<Adaptation {self._job.route.converter} {self._reasoning!r}>"

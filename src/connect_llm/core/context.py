@@ -1,0 +1,87 @@
+"""What one exchange needs to know, and what its request leaves behind for its answer."""
+
+from collections.abc import Mapping, Set
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from .options import Options
+from .paths import Json
+from .reasoning import Intent
+
+
+class ToolKey(NamedTuple):
+    """A tool as its client knows it."""
+
+    name: str
+    namespace: str = ""
+    kind: str = "function"  # or "custom" (free text in), or "search" (a tool search that the client runs)
+
+
+@dataclass(slots=True)
+class Notes:
+    """Made by a request's conversion and never changed afterwards, so a stream can keep it through a retry."""
+
+    client_model: str
+    wants_usage: bool
+    tools: Mapping[str, ToolKey]  # by the name that the upstream was given, where that is not the whole story
+    call_ids: Set[str]  # those that the client's conversation already holds
+
+
+NO_NOTES = Notes("", True, {}, frozenset())
+
+
+class ConversionContext:
+    """Serves one request and its response or stream. Conversion never writes the attributes below.
+
+    options: the host's settings.
+    upstream_model: replaces the request's model.
+    origin_model: the name that the client asked for, if the request does not hold it.
+    reasoning: wins over the request's reasoning controls.
+    upstream_id: tells apart upstreams of one format; reasoning state returns only to the one that issued it.
+    upstream_stream: sets the target's `stream`.
+    max_output_tokens: caps the request's token limit.
+    model_family: the model whose rules apply, when the upstream's name for it is an alias.
+    extra_body: merged into the final request, before the profile runs.
+    """
+
+    __slots__ = (
+        "_notes",
+        "extra_body",
+        "max_output_tokens",
+        "model_family",
+        "options",
+        "origin_model",
+        "reasoning",
+        "upstream_id",
+        "upstream_model",
+        "upstream_stream",
+    )
+
+    def __init__(
+        self,
+        options: Options | None = None,
+        *,
+        upstream_model: str = "",
+        origin_model: str = "",
+        reasoning: Intent | None = None,
+        upstream_id: str = "",
+        upstream_stream: bool | None = None,
+        max_output_tokens: int | None = None,
+        model_family: str = "",
+        extra_body: Json | None = None,
+    ) -> None:
+        self.options = Options() if options is None else options
+        self.upstream_model = upstream_model
+        self.origin_model = origin_model
+        self.reasoning = reasoning
+        self.upstream_id = upstream_id
+        self.upstream_stream = upstream_stream
+        self.max_output_tokens = max_output_tokens
+        self.model_family = model_family
+        self.extra_body = extra_body
+        self._notes = NO_NOTES
+
+    def __repr__(self) -> str:
+        hidden = ("_notes", "options", "extra_body")  # long, or may hold a secret
+        values = ((name, getattr(self, name)) for name in self.__slots__ if name not in hidden)
+        return f"ConversionContext({', '.join(f'{name}={v!r}' for name, v in values if v not in (None, ''))})"

@@ -1,0 +1,112 @@
+"""Reports of what a conversion dropped or changed, and the closed set of their codes."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from .format import Format
+
+
+class Severity(StrEnum):
+    """ERROR: the model or the client would see or do something else. WARNING: approximated, or a hint dropped."""
+
+    WARNING = "warning"
+    ERROR = "error"
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostic:
+    """One loss or repair. `path` is its first place in the source payload; `message` never quotes a prompt."""
+
+    code: str
+    path: str
+    message: str
+    severity: Severity
+    source: Format
+    target: Format
+
+    def __str__(self) -> str:
+        return f"{self.severity} {self.code} at {self.path}: {self.message}"
+
+
+ERRORS = {
+    "responses_state_omitted": "Responses history, a stored prompt or background mode lives at the provider",
+    "cached_content_omitted": "Gemini's cached content lives at the provider",
+    "claude_thread_omitted": "Claude's thread lives at the provider",
+    "media_processing_omitted": "Gemini's media processing mode has no equivalent",
+    "continuation_token_omitted": "Gemini's continuation token works only in Gemini's own format",
+    "stop_sequences_omitted": "The target takes no stop sequences, or fewer",
+    "response_format_omitted": "The target cannot hold this output format",
+    "multiple_choices_omitted": "The target has one answer per request",
+    "unsupported_content_block": "The target cannot hold this part of a message",
+    "responses_input_item_omitted": "The target cannot hold this Responses input item",
+    "reasoning_content_omitted": "A reasoning item holds an unknown part",
+    "response_content_omitted": "The target cannot hold this part of an answer",
+    "unsupported_media_type": "The target does not take this media, or not in this place",
+    "file_id_unsupported": "A file id means nothing to another vendor",
+    "tool_call_id_missing": "A tool result names no call, so it became user text",
+    "tools_omitted": "The model takes fewer tools than the request has",
+    "hosted_tool_omitted": "A tool that the provider defines or runs has no equivalent",
+    "tool_choice_omitted": "The tool choice names no tool that crosses, or the model refuses it",
+    "hosted_tool_artifact_omitted": "A call or result of a tool that the provider defines or runs",
+    "gemini_schema_reference_unsupported": "Gemini cannot follow this schema reference",
+    "tool_arguments_invalid": "Tool arguments are cut off or are not a JSON object",
+    "upstream_response_failed": "The response is an error or a failed turn",
+    "stream_media_omitted": "The target cannot stream this media",
+    "unsupported_stream_delta": "A stream delta of an unknown kind",
+    "upstream_stream_failed": "The stream ended in an error",
+    "upstream_stream_truncated": "The stream stopped with no sign of its end",
+}
+WARNINGS = {
+    "unsupported_request_field": "The target has no such request field",
+    "unsupported_response_field": "The target has no such answer field",
+    "prompt_cache_control_omitted": "The target has no such prompt cache setting",
+    "parallel_tool_limit_approximated": "The target cannot forbid parallel calls",
+    "parameter_adjusted": "A setting was moved into the range that the target takes",
+    "safety_settings_omitted": "Gemini's safety settings have no equivalent",
+    "cache_control_omitted": "A cache mark has no place in the target",
+    "invalid_stop_sequence_omitted": "A stop sequence is not a string, or is blank and the target refuses it",
+    "tool_result_error_flag_omitted": "The target cannot mark a tool result as an error",
+    "tool_result_missing": "A call had no result, so it got an error result",
+    "tool_result_orphaned": "A tool result answers no call, so it became user text",
+    "tool_result_media_moved": "Media moved from a tool result to a user message after the results",
+    "tool_redefined": "A tool is declared twice in different ways; the later declaration counts",
+    "user_turn_added": "The target needs the conversation to start or end with the user",
+    "system_message_as_user": "The target takes no system message in this place, so it became user text",
+    "json_instruction_added": "JSON mode needs the word JSON in a message",
+    "text_file_inlined": "The target takes no text files, so the file became text",
+    "reasoning_signature_omitted": "A signature on reasoning goes back only to its issuer",
+    "thought_signature_omitted": "A signature on a call or on text goes back only to its issuer",
+    "redacted_thinking_omitted": "Redacted thinking goes back only to its issuer",
+    "encrypted_reasoning_omitted": "Encrypted reasoning goes back only to its issuer, with the item that follows it",
+    "reasoning_history_not_replayable": "The target takes no reasoning that it did not sign",
+    "reasoning_summary_not_replayable": "A summary of reasoning is shown, but is not history",
+    "reasoning_envelope_foreign": "An envelope holds the state of another upstream",
+    "reasoning_envelope_invalid": "An envelope is damaged, or of an unknown version",
+    "strict_schema_approximated": "The target cannot enforce this schema as it is",
+    "schema_root_merged": "The target needs one object at a schema's root, so its branches were merged",
+    "allowed_tool_names_approximated": "The target cannot limit the choice, so the other tools were removed",
+    "custom_tool_format_approximated": "A custom tool's grammar became part of its description",
+    "web_search_options_approximated": "The target's web search has no such option",
+    "gemini_schema_keyword_omitted": "Gemini refuses this schema keyword",
+    "reasoning_overridden": "The context's reasoning intent replaced the request's",
+    "reasoning_effort_mapped": "The model does not take this effort",
+    "reasoning_budget_approximated": "An exact budget became an effort",
+    "reasoning_visibility_unsupported": "The target cannot be told whether to show its thoughts",
+    "claude_thinking_disable_unsupported": "This Claude model always thinks",
+    "claude_budget_adjusted": "The thinking budget was changed to fit the model or the token limit",
+    "claude_max_tokens_raised": "The default token limit grew to hold the thinking budget",
+    "claude_sampling_removed": "Claude refuses this sampling setting here",
+    "claude_thinking_removed": "Claude refuses manual thinking in this request",
+    "gemini_effort_mapped": "The Gemini model has no such thinking level",
+    "gemini_budget_to_level": "An exact budget became a thinking level",
+    "gemini_budget_adjusted": "The thinking budget was moved into the model's range",
+    "finish_reason_approximated": "The target has no such finish reason",
+    "prompt_blocked": "Gemini blocked the prompt",
+    "refusal_as_text": "The target has no refusal part, so the refusal became text",
+    "annotations_omitted": "OpenAI annotations have no equivalent here",
+    "citations_omitted": "Citations have no equivalent here",
+    "grounding_metadata_omitted": "Gemini's grounding and citation metadata have no equivalent",
+    "late_stream_content_ignored": "Content arrived after the finish",
+    "unsupported_stream_event": "A stream event of an unknown type",
+}
+SEVERITY = dict.fromkeys(ERRORS, Severity.ERROR) | dict.fromkeys(WARNINGS, Severity.WARNING)

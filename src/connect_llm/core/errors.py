@@ -1,0 +1,60 @@
+"""The one exception."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from .failure import Cause, Failure
+from .paths import At, Json, path_of
+
+if TYPE_CHECKING:
+    from .diagnostics import Diagnostic
+    from .format import Format
+
+
+class ConversionError(Exception):
+    """A payload cannot be converted, or the loss policy refuses the result.
+
+    `status` says whose fault it is: 400 for the client's request, 502 for the upstream's answer. `path` is the
+    JSON path of the offending value, where there is one. `diagnostics` holds the losses that a policy refused.
+    """
+
+    def __init__(
+        self, message: str, diagnostics: Iterable[Diagnostic] = (), *, status: int = 400, path: str = ""
+    ) -> None:
+        super().__init__(message)
+        self.message = message
+        self.diagnostics = tuple(diagnostics)
+        self.status = status
+        self.path = path
+
+    def to_payload(self, format: Format | str) -> Json:
+        """The error body to send, with `status`, to a client that speaks `format`."""
+        from .format import protocol_of  # `format` raises this class, so it cannot be imported first
+
+        failure = Failure(Cause.of_status(self.status), self.message, param=self.path or None, status=self.status)
+        body: Json = protocol_of(format).encode_error(failure)[1]
+        return body
+
+
+def invalid(at: At, problem: str) -> ConversionError:
+    path = path_of(at)
+    return ConversionError(f"{path}: {problem}", path=path)
+
+
+def wrong_type(at: At, expected: str, value: object) -> ConversionError:
+    """Names the type that was found and never the value, which may be a prompt."""
+    found = _JSON_TYPES.get(type(value)) or type(value).__name__
+    return invalid(at, f"expected {expected}, found {found}")
+
+
+_JSON_TYPES: dict[type, str] = {
+    type(None): "nothing",
+    bool: "a boolean",
+    int: "an integer",
+    float: "a number",
+    str: "a string",
+    list: "an array",
+    dict: "an object",
+}

@@ -1,0 +1,48 @@
+"""What went wrong, in terms that every format can spell."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+
+class Cause(Enum):
+    BAD_REQUEST = auto()
+    CONTEXT_OVERFLOW = auto()
+    BAD_KEY = auto()
+    NO_CREDIT = auto()
+    FORBIDDEN = auto()
+    NOT_FOUND = auto()
+    TOO_LARGE = auto()
+    RATE_LIMIT = auto()
+    SERVER_FAULT = auto()
+    OVERLOADED = auto()
+    TIMEOUT = auto()
+
+    @staticmethod
+    def of_status(status: int) -> "Cause":
+        return _BY_STATUS.get(status) or (Cause.BAD_REQUEST if 400 <= status < 500 else Cause.SERVER_FAULT)
+
+
+_BY_STATUS = {
+    401: Cause.BAD_KEY,
+    402: Cause.NO_CREDIT,
+    403: Cause.FORBIDDEN,
+    404: Cause.NOT_FOUND,
+    408: Cause.TIMEOUT,
+    413: Cause.TOO_LARGE,
+    429: Cause.RATE_LIMIT,
+    503: Cause.OVERLOADED,
+    504: Cause.TIMEOUT,
+    529: Cause.OVERLOADED,
+}
+
+
+@dataclass(slots=True)
+class Failure:
+    cause: Cause
+    message: str  # fit for the client
+    code: str = ""
+    param: str | None = None
+    retry_after: float | None = None
+    upstream_message: str = ""
+    from_host: bool = False  # the host chose the code, so it is written as given
+    status: int = 0  # set by a host that has already chosen its HTTP status

@@ -1,0 +1,115 @@
+"""Typed reads of a payload's fields. A null counts as absent; a wrong type raises and names its path."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from .errors import wrong_type
+from .paths import At, Json
+
+
+def string(holder: Json, key: str, at: At) -> str:
+    value = holder.get(key)
+    if isinstance(value, str):
+        return value
+    if value is None:
+        return ""
+    raise wrong_type((at, key), "a string", value)
+
+
+def required_string(holder: Json, key: str, at: At) -> str:
+    value = holder.get(key)
+    if value and isinstance(value, str):
+        return value
+    raise wrong_type((at, key), "a nonempty string", None if value == "" else value)
+
+
+def boolean(holder: Json, key: str, at: At) -> bool | None:
+    value = holder.get(key)
+    if value is None or isinstance(value, bool):
+        return value
+    raise wrong_type((at, key), "a boolean", value)
+
+
+def integer(holder: Json, key: str, at: At) -> int | None:
+    """Also takes `40.0`, which SDKs that know only floats send."""
+    value = holder.get(key)
+    if value is None or (type(value) is int and -_LARGEST < value < _LARGEST):
+        return value
+    if isinstance(value, float) and value.is_integer() and abs(value) < _LARGEST:
+        return int(value)
+    raise wrong_type((at, key), "an integer of at most 64 bits", value)
+
+
+_LARGEST = 2**64
+
+
+def number(holder: Json, key: str, at: At) -> float | None:
+    value = holder.get(key)
+    if isinstance(value, float) and math.isfinite(value):
+        return value
+    if value is None or (type(value) is int and -_LARGEST < value < _LARGEST):
+        return value
+    raise wrong_type((at, key), "a finite number", value)
+
+
+def mapping(holder: Json, key: str, at: At) -> Json:
+    value = holder.get(key)
+    if isinstance(value, dict):
+        return value
+    if value is None:
+        return {}
+    raise wrong_type((at, key), "an object", value)
+
+
+def required_mapping(holder: Json, key: str, at: At) -> Json:
+    value = holder.get(key)
+    if isinstance(value, dict):
+        return value
+    raise wrong_type((at, key), "an object", value)
+
+
+def array(holder: Json, key: str, at: At) -> list[Any]:
+    value = holder.get(key)
+    if isinstance(value, list):
+        return value
+    if value is None:
+        return []
+    raise wrong_type((at, key), "an array", value)
+
+
+def required_array(holder: Json, key: str, at: At) -> list[Any]:
+    value = holder.get(key)
+    if isinstance(value, list):
+        return value
+    raise wrong_type((at, key), "an array", value)
+
+
+def mappings(holder: Json, key: str, at: At) -> Iterator[tuple[Json, At]]:
+    """The objects of an array, each with its place."""
+    for index, item in enumerate(array(holder, key, at)):
+        if not isinstance(item, dict):
+            raise wrong_type((at, key, index), "an object", item)
+        yield item, (at, key, index)
+
+
+def strings(holder: Json, key: str, at: At) -> list[str]:
+    values = array(holder, key, at)
+    for index, item in enumerate(values):
+        if not isinstance(item, str):
+            raise wrong_type((at, key, index), "a string", item)
+    return values.copy()
+
+
+def dicts_in(holder: Json, key: str) -> list[tuple[int, Json]]:
+    """An array's objects and their indexes, for a payload that is only copied, and so is not ours to refuse."""
+    items = holder.get(key)
+    return [pair for pair in enumerate(items) if isinstance(pair[1], dict)] if isinstance(items, list) else []
+
+
+def count(holder: Json, key: str, at: At) -> int:
+    """A token count: 0 if absent, and never less."""
+    value = holder.get(key)
+    if type(value) is int and 0 <= value < _LARGEST:
+        return value
+    return 0 if value is None else max(0, integer(holder, key, at) or 0)

@@ -1,0 +1,80 @@
+"""JSON text in and out, with every digit of every number kept."""
+
+import json
+import math
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any
+
+
+class ExactFloat(float):
+    """The nearest finite float to a JSON number that no float spells, and that number's own text."""
+
+    __slots__ = ("text",)
+    text: str
+
+    def __new__(cls, text: str) -> "ExactFloat":
+        nearest = float(text)
+        number = super().__new__(cls, nearest if math.isfinite(nearest) else math.copysign(sys.float_info.max, nearest))
+        number.text = text
+        return number
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return ExactFloat, (self.text,)
+
+
+class InexactNumberError(Exception):
+    """The plain decoder met a number that needs the exact one, and the slower writer that goes with it."""
+
+
+def _plain_float(text: str) -> float:
+    number = float(text)
+    if repr(number) != text:
+        raise InexactNumberError
+    return number
+
+
+def _exact_float(text: str) -> float:
+    number = float(text)
+    return number if repr(number) == text else ExactFloat(text)
+
+
+def _refuse_constant(name: str) -> None:
+    raise ValueError(f"{name} is not a JSON number")
+
+
+decode_plain = json.JSONDecoder(parse_float=_plain_float, parse_constant=_refuse_constant).raw_decode
+decode_exact = json.JSONDecoder(parse_float=_exact_float, parse_constant=_refuse_constant).raw_decode
+
+
+def _chunk_writer() -> Callable[[Any, Any], Iterable[str]]:
+    """`json.dumps` builds a new C encoder on each call, which costs more than encoding a stream event."""
+    encoder = json.JSONEncoder(ensure_ascii=False, check_circular=False, allow_nan=False, separators=(",", ":"))
+    make = getattr(json.encoder, "c_make_encoder", None)
+    if make is None:
+        return encoder.iterencode
+    quote = json.encoder.encode_basestring
+    writer: Callable[[Any, Any], Iterable[str]] = make(
+        None, encoder.default, quote, None, ":", ",", False, False, False
+    )
+    return writer
+
+
+_write = _chunk_writer()
+
+
+def dumps(value: Any, exact: bool = False) -> str:
+    """Compact JSON. `exact` says that the value may hold an `ExactFloat`."""
+    if exact:
+        if isinstance(value, ExactFloat):
+            return value.text
+        if isinstance(value, dict):
+            return "{" + ",".join([f"{dumps(str(key))}:{dumps(item, True)}" for key, item in value.items()]) + "}"
+        if isinstance(value, list):
+            return "[" + ",".join([dumps(item, True) for item in value]) + "]"
+    return "".join(_write(value, 0))
+
+
+def to_utf8(text: str) -> bytes:
+    """JSON text as bytes. A lone surrogate, which UTF-8 cannot hold, becomes the JSON escape that spells it."""
+    return text.encode("utf-8", "backslashreplace")

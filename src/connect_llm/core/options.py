@@ -1,0 +1,78 @@
+"""A host's settings."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TYPE_CHECKING, Protocol
+
+from .format import Format
+from .paths import Json
+
+if TYPE_CHECKING:
+    from .adaptation import Adaptation
+
+
+class LossPolicy(StrEnum):
+    """Which request diagnostics raise: none (ALLOW), errors (SAFE) or all (STRICT)."""
+
+    ALLOW = "allow"
+    SAFE = "safe"
+    STRICT = "strict"
+
+
+class Adapts(Protocol):
+    def adapt(self, request: Json, adaptation: Adaptation, /) -> None: ...
+
+
+@dataclass(slots=True, kw_only=True)
+class Options:
+    """Settings that outlive an exchange. Conversion only reads them, so threads can share one."""
+
+    tool_loss_policy: LossPolicy = LossPolicy.ALLOW
+    """Applies to every diagnostic of a request, and never to responses or streams."""
+    provider_profile: Adapts | Callable[[Json, Adaptation], None] | None = None
+    """Edits the final request for one provider's dialect."""
+    drop_server_state: bool = False
+    """Report history that only the provider holds, in place of raising."""
+    claude_default_max_tokens: Callable[[str], int] | int | None = None
+    """Claude's token limit, by model, for requests that have none."""
+    claude_web_search_version: str = "web_search_20250305"
+    """The type of Claude's web search tool."""
+    claude_auto_cache: bool = False
+    """Add cache marks to converted Claude requests that have none. This changes billing."""
+    thinking_budget_percentage: float = 0.6
+    """The share of the token limit that Claude's manual thinking gets when no exact budget fits."""
+    gemini_function_call_thought_signature: bool | None = None
+    """Whether unsigned calls get Gemini's placeholder signature. `None`: from Gemini 3 on."""
+    gemini_safety_setting: Callable[[str], str | None] | None = None
+    """The threshold for a harm category."""
+    gemini_supports_images: Callable[[str], bool] | None = None
+    """Whether to ask this Gemini model for images as well as text."""
+    open_router_dialect: bool = False
+    """Also write OpenRouter's `reasoning` object in Chat requests."""
+    web_search_encoder: Callable[[Format, Json], Json | None] | None = None
+    """Replaces the target's web search tool, given a copy of the source's. `None` keeps the default."""
+    reasoning_in_call_ids: bool = False
+    """Also pack the reasoning envelope into the first call id that a Chat client gets."""
+    max_depth: int = 200
+    """The deepest nesting of arrays and objects."""
+    max_payload_bytes: int = 256 * 2**20
+    """The longest payload or event, as JSON text."""
+    max_stream_buffer_bytes: int = 128 * 2**20
+    """The most text that one stream may make us hold."""
+
+
+@dataclass(slots=True)
+class StreamOptions:
+    """Settings of one converted stream, read when it is created."""
+
+    id: str = ""
+    """The response id. Empty keeps the upstream's."""
+    model: str = ""
+    """The model name. Empty gives the name that the client asked for, else the upstream's."""
+    include_usage: bool | None = None
+    """Whether events carry usage. `None`: yes, unless a Chat client's request did not ask for it."""
+    emit_sequence_number: bool = True
+    """Whether Responses events are numbered."""

@@ -1,0 +1,155 @@
+"""What a conversion returns. Everything but `value` is worked out when it is read."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import islice
+from typing import NamedTuple
+
+from .diagnostics import Diagnostic, Severity
+from .errors import ConversionError
+from .format import Format
+from .jsontext import dumps, to_utf8
+from .paths import At, Json, path_of
+from .usage import Usage
+
+
+class Quality(StrEnum):
+    """GOOD with no diagnostics, FAIR with only warnings, DISCOURAGED with an error."""
+
+    GOOD = "good"
+    FAIR = "fair"
+    DISCOURAGED = "discouraged"
+
+
+class Step(NamedTuple):
+    """One hop of a conversion."""
+
+    converter: str
+    source: Format
+    target: Format
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    converter: str
+    source: Format
+    target: Format
+    steps: tuple[Step, ...]
+    names_events: bool  # the target's SSE frames have an `event:` line
+    bare_errors: bool  # its clients read an error in a stream only outside a frame
+
+
+Losses = dict[tuple[str, str], tuple[At, Severity, Route]]  # by code and message, in order; it only grows
+
+
+def diagnostics_of(losses: Losses, count: int | None = None) -> tuple[Diagnostic, ...]:
+    return tuple(
+        Diagnostic(code, path_of(at), message, severity, route.source, route.target)
+        for (code, message), (at, severity, route) in islice(losses.items(), count)
+    )
+
+
+@dataclass(slots=True)
+class Snapshot:
+    """A conversion as it stood when a result left it. A stream's results share one until something changes."""
+
+    route: Route
+    losses: Losses
+    loss_count: int
+    usage: Usage
+    stream: bool
+    exact: bool
+
+
+class ConversionResult:
+    """A converted request, response or stream event. `value` is the payload, and is the caller's to edit."""
+
+    __slots__ = ("_snapshot", "value")
+
+    def __init__(self, value: Json, snapshot: Snapshot) -> None:
+        self.value = value
+        self._snapshot = snapshot
+
+    def json(self) -> str:
+        """`value` as compact JSON text, with every digit that the source's numbers had."""
+        try:
+            text = dumps(self.value, self._snapshot.exact)
+        except (TypeError, ValueError, RecursionError) as error:
+            raise ConversionError(f"the value is not JSON: {error}") from None
+        return text if text.isascii() else to_utf8(text).decode()
+
+    def sse(self) -> bytes:
+        """The event as one server-sent event, framed as the target's clients expect."""
+        text, route = self.json(), self._snapshot.route
+        if not text.isascii():  # some SSE readers end a line at these, as `str.splitlines` does
+            text = text.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085")
+        if route.names_events:
+            name = self.value.get("type")
+            if isinstance(name, str) and name.isprintable():
+                return f"event: {name}\ndata: {text}\n\n".encode()
+        elif route.bare_errors and "error" in self.value:
+            return f"{text}\n".encode()
+        return f"data: {text}\n\n".encode()
+
+    @property
+    def source(self) -> Format:
+        """The format that was read."""
+        return self._snapshot.route.source
+
+    @property
+    def target(self) -> Format:
+        """The format of `value`."""
+        return self._snapshot.route.target
+
+    @property
+    def converter(self) -> str:
+        """`<source>_to_<target>`, or `identity`."""
+        return self._snapshot.route.converter
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        """The hops that were run; none for the same format."""
+        return self._snapshot.route.steps
+
+    @property
+    def diagnostics(self) -> tuple[Diagnostic, ...]:
+        """What was dropped or changed; in a stream, up to this event."""
+        return diagnostics_of(self._snapshot.losses, self._snapshot.loss_count)
+
+    @property
+    def quality(self) -> Quality:
+        """The worst of the diagnostics, as one word."""
+        severities = {diagnostic.severity for diagnostic in self.diagnostics}
+        return Quality.DISCOURAGED if Severity.ERROR in severities else Quality.FAIR if severities else Quality.GOOD
+
+    @property
+    def usage(self) -> Usage:
+        """The upstream's token counts; in a stream, up to this event."""
+        return self._snapshot.usage
+
+    @property
+    def stream(self) -> bool:
+        """True for a stream event, and for a request that asks the upstream to stream."""
+        return self._snapshot.stream
+
+    def __repr__(self) -> str:
+        codes = [diagnostic.code for diagnostic in self.diagnostics]
+        return f"<{type(self).__name__} {self.converter} keys={list(self.value)} diagnostics={codes}>"
+
+
+class ErrorResult(ConversionResult):
+    """An upstream's HTTP error, converted. Send `value` with `status`.
+
+    `retry_after` is the wait in seconds that the body asked for, if any. `upstream_message` is the original text,
+    for the host's log only: it can quote the gateway's key.
+    """
+
+    __slots__ = ("retry_after", "status", "upstream_message")
+
+    def __init__(
+        self, value: Json, snapshot: Snapshot, status: int, retry_after: float | None, upstream_message: str
+    ) -> None:
+        super().__init__(value, snapshot)
+        self.status = status
+        self.retry_after = retry_after
+        self.upstream_message = upstream_message

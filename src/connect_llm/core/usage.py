@@ -1,0 +1,94 @@
+"""Token counts."""
+
+from typing import NamedTuple
+
+from .format import Format, protocol_of
+from .options import Options
+from .paths import ROOT, Json
+from .values import Payload, Values
+
+
+class Usage(NamedTuple):
+    """Token counts in one convention: input includes cache reads and writes, and output includes reasoning.
+
+    `source` is the upstream's format and `raw` a detached copy of its usage object, vendor fields included.
+    """
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    total_tokens: int = 0
+    cached_tokens: int = 0
+    reasoning_tokens: int = 0
+    cache_write_tokens: int = 0
+    cache_write_5m_tokens: int = 0
+    cache_write_1h_tokens: int = 0
+    cache_write_30m_tokens: int = 0
+    cache_write_12h_tokens: int = 0
+    source: Format | None = None
+    raw: Json | None = None
+
+    @staticmethod
+    def empty() -> "Usage":
+        """No usage: all counts are 0 and `reported` is false."""
+        return NO_USAGE
+
+    @staticmethod
+    def from_payload(format: Format | str, response: Payload) -> "Usage":
+        """The usage of a response, or of a stream event that carries one."""
+        protocol, values = protocol_of(format), Values(Options())
+        usage: Usage = protocol.usage_of(protocol.answer_in(values.load(response)), values)
+        return usage
+
+    @property
+    def reported(self) -> bool:
+        """Whether the upstream sent usage. An unknown count is not zero."""
+        return self.source is not None
+
+    @property
+    def billed(self) -> "Usage":
+        """The usage summed over every pass that the upstream ran for this answer (Claude's `iterations`)."""
+        passes = protocol_of(self.source).billed_passes(self.raw) if self.source and self.raw else None
+        if not passes:
+            return self
+        totals = [sum(counts) for counts in zip(*(usage[:_COUNTS] for usage in passes), strict=True)]
+        return Usage._make([*totals, self.source, self.raw])
+
+    def merge_non_zero(self, later: "Usage") -> "Usage":
+        """Overlay later usage, in which a 0 or a null replaces nothing. Usage of another source replaces this."""
+        if later.source is None or later.raw is None:
+            counts = [new or old for old, new in zip(self[:_COUNTS], later[:_COUNTS], strict=True)]
+            return Usage._make([*counts, self.source, self.raw])
+        if later.source != self.source or self.raw is None:
+            return later
+        merged: Usage = protocol_of(later.source).decode_usage(_detached(overlay(self.raw, later.raw)))
+        return merged
+
+    def to_dict(self, target: Format | str) -> Json:
+        """The usage object of `target`; for the source's own format, a copy of `raw`."""
+        if self.raw is not None and Format.parse(target) == self.source:
+            return _detached(self.raw)
+        body: Json = protocol_of(target).encode_usage(self)
+        return body
+
+    def __repr__(self) -> str:
+        shown = (f"{name}={value!r}" for name, value in zip(self._fields[:-1], self, strict=False) if value)
+        return f"Usage({', '.join(shown)})"
+
+
+NO_USAGE = Usage()
+_COUNTS = Usage._fields.index("source")
+
+
+def overlay(earlier: Json, later: Json) -> Json:
+    """Streams repeat usage cumulatively, so the last real value of each field counts."""
+    merged = earlier.copy()
+    for key, value in later.items():
+        if isinstance(value, dict) and isinstance(merged.get(key), dict):
+            merged[key] = overlay(merged[key], value)
+        elif value or merged.get(key) is None:
+            merged[key] = value
+    return merged
+
+
+def _detached(raw: Json) -> Json:
+    return Values(Options()).own(raw, ROOT)

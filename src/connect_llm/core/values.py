@@ -1,0 +1,163 @@
+"""Taking in a caller's JSON: parsing it or copying it, within the limits.
+
+Everything in the IR is ours. Values that we parsed are ours already; values from a caller's dict are copied, and
+the copy doubles as the check that they are JSON. The copy is quick and keeps no path. When it meets trouble, a
+slower audit finds the place and the cause.
+"""
+
+import gc
+import math
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from .errors import ConversionError, invalid, wrong_type
+from .jsontext import ExactFloat, InexactNumberError, decode_exact, decode_plain
+from .options import Options
+from .paths import ROOT, At, Json
+
+Payload = Json | str | bytes
+_Value = TypeVar("_Value")
+_ALLOWANCE = 250_000  # containers copied between audits; more than this may be one object shared many times
+_SPACE = " \t\r\n\ufeff"
+
+
+class NeedsAuditError(Exception):
+    """A quick walk met something too deep, too big or not JSON."""
+
+
+class Values:
+    __slots__ = ("allowance", "exact", "options", "parsed")
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.parsed = False  # the current payload came as text, so its values need no copy
+        self.exact = False  # an ExactFloat has been met
+        self.allowance = _ALLOWANCE
+
+    def load(self, payload: object) -> Json:
+        """The payload as a dict, which is still the caller's unless `parsed` is now true."""
+        if isinstance(payload, dict):
+            self.parsed = False
+            return payload
+        value = self.load_any(payload)
+        if not isinstance(value, dict):
+            raise wrong_type(ROOT, "a JSON object", value)
+        return value
+
+    def load_any(self, payload: object) -> Any:
+        if not isinstance(payload, str | bytes | bytearray):
+            raise wrong_type(ROOT, "a JSON object, as a dict, str or bytes", payload)
+        if len(payload) > self.options.max_payload_bytes:
+            raise self._too_large(ROOT)
+        self.parsed = True
+        try:
+            return self.parse(payload if isinstance(payload, str) else payload.decode(), ROOT)
+        except ValueError as error:
+            raise invalid(ROOT, f"malformed JSON: {error}") from None
+
+    def parse(self, text: str, at: At) -> Any:
+        """Raises ValueError for malformed text, and ConversionError past a limit."""
+        text = text.lstrip(_SPACE)
+        try:
+            try:
+                value, end = decode_plain(text)
+            except InexactNumberError:
+                value, end = decode_exact(text)
+                self.exact = True
+                self._audit(value, at)
+            else:
+                if end > 2 * self.options.max_depth and _nests_deeper(value, self.options.max_depth):
+                    self._audit(value, at)
+        except RecursionError:
+            raise self._too_deep(at) from None
+        if end != len(text) and text[end:].strip(_SPACE):
+            raise ValueError(f"extra data after character {end}")
+        return value
+
+    def own(self, value: _Value, at: At) -> _Value:
+        """An object or array of the current payload, safe to put in a result."""
+        return value if self.parsed else self.detach(value, at)
+
+    def detach(self, value: _Value, at: At) -> _Value:
+        """A copy of any object or array, whoever made it."""
+        try:
+            return self.copy(value, self.options.max_depth)  # type: ignore[no-any-return]
+        except (NeedsAuditError, RecursionError):
+            return self.after_audit(self.copy, value, at)
+
+    def after_audit(self, walk: Callable[[_Value, int], _Value], value: _Value, at: At) -> _Value:
+        try:
+            self.allowance = self._audit(value, at) + _ALLOWANCE
+            return walk(value, self.options.max_depth)
+        except (NeedsAuditError, RecursionError):
+            raise self._too_deep(at) from None
+
+    def copy(self, value: Any, depth: int) -> Any:
+        """Copy a dict or a list that may nest `depth` levels, itself included."""
+        copy = value.copy()
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            if type(item) is not str and type(item) is not int:
+                copy[key] = self.copy_item(item, depth)
+        return copy
+
+    def copy_item(self, item: Any, depth: int) -> Any:
+        if isinstance(item, (dict, list)):
+            self.allowance -= 1
+            if depth <= 1 or self.allowance < 0:
+                raise NeedsAuditError
+            return self.copy(item, depth - 1)
+        if item is None or isinstance(item, (int, str)):
+            return item
+        if isinstance(item, float) and math.isfinite(item):
+            self.exact |= isinstance(item, ExactFloat)
+            return item
+        if isinstance(item, tuple):
+            return self.copy_item(list(item), depth)
+        raise NeedsAuditError
+
+    def _audit(self, value: Any, at: At) -> int:
+        """Raise for whatever is wrong with the value, else give a lower bound on its length as JSON text."""
+        sizes: dict[int, int | None] = {}  # by identity, so that a shared object is walked once
+
+        def size_of(item: Any, at: At, depth: int) -> int:
+            if isinstance(item, str):
+                return len(item) + 2
+            if item is None or isinstance(item, int) or (isinstance(item, float) and math.isfinite(item)):
+                return 1
+            if isinstance(item, float):
+                raise invalid(at, "NaN and Infinity are not JSON numbers")
+            if not isinstance(item, dict | list | tuple):
+                raise wrong_type(at, "a JSON value", item)
+            if id(item) not in sizes:
+                if depth > self.options.max_depth:
+                    raise self._too_deep(top)
+                sizes[id(item)] = None
+                size = 2
+                for key, child in item.items() if isinstance(item, dict) else enumerate(item):
+                    size += 1 + size_of(child, (at, key), depth + 1)
+                sizes[id(item)] = size
+            known = sizes[id(item)]
+            if known is None:
+                raise invalid(at, "the value contains itself")
+            if known > self.options.max_payload_bytes:
+                raise self._too_large(top)
+            return known
+
+        top = at
+        return size_of(value, at, 1)
+
+    def _too_deep(self, at: At) -> ConversionError:
+        return invalid(at, f"nested too deeply (the limit is Options.max_depth, {self.options.max_depth})")
+
+    def _too_large(self, at: At) -> ConversionError:
+        return invalid(at, f"too large (the limit is Options.max_payload_bytes, {self.options.max_payload_bytes})")
+
+
+def _nests_deeper(value: Any, depth: int) -> bool:
+    """Whether a freshly parsed tree may pass `depth`. `get_referents` lists a whole level's children in C."""
+    level = [value]
+    for _ in range(depth):
+        level = gc.get_referents(*level)
+        if not level:
+            return False
+    return True

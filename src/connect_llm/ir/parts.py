@@ -1,0 +1,129 @@
+"""The parts of a message or an answer. `at` is a part's place in the source payload."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..core.context import ToolKey
+from ..core.conversion import CacheMark
+from ..core.paths import ROOT, At, Json
+
+# The kinds of opaque state.
+SIGNATURE = "signature"  # vouches for its reasoning, text or call
+REDACTED = "redacted"  # stands in for reasoning that is withheld
+ENCRYPTED = "encrypted"  # a whole reasoning item, tied to its `id`
+DETAILS = "details"  # a list of reasoning entries, as JSON text
+PHASE = "phase"  # whether a message is commentary or the final answer
+ENVELOPE = "envelope"  # another format's state, sealed
+
+
+@dataclass(slots=True)
+class State:
+    """Something that a provider wants back on the next turn.
+
+    As decoded, its issuer is the payload's own format. As encoded, it is the target's own or an envelope, which
+    names its issuer: the envelope passes see to that, so encoders write whatever state they find.
+    """
+
+    kind: str
+    data: str
+    at: At = ROOT
+    id: str = ""
+    late: bool = False  # in a stream, it came after the part that it belongs to
+
+
+@dataclass(slots=True)
+class Citation:
+    url: str
+    title: str
+    start: int
+    end: int
+
+
+@dataclass(slots=True)
+class Annotations:
+    """What an answer says about its text. Log probabilities have OpenAI's shape, which holds the most."""
+
+    at: At
+    citations: list[Citation] = field(default_factory=list)
+    logprobs: list[Json] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Text:
+    text: str
+    cache: CacheMark | None = None
+    state: State | None = None
+    annotations: Annotations | None = None
+
+
+@dataclass(slots=True)
+class Refusal:
+    text: str
+    at: At
+
+
+@dataclass(slots=True)
+class Thought:
+    """Reasoning: in full, as a summary (in one or more paragraphs), or only as opaque state."""
+
+    text: str
+    at: At
+    state: State | None = None
+    summary: bool = False
+
+
+@dataclass(slots=True)
+class File:
+    """Media, given by exactly one of `data` (base64), `url` and `file_id`."""
+
+    kind: str  # image, audio, video or file
+    at: At
+    mime: str = ""
+    data: str = ""
+    url: str = ""
+    file_id: str = ""
+    name: str = ""
+    detail: str = ""
+    cache: CacheMark | None = None
+    state: State | None = None
+    data_url: str = ""  # kept when the data came as one, to save building it again
+
+    def as_url(self) -> str:
+        return self.url or self.data_url or f"data:{self.mime};base64,{self.data}"
+
+
+@dataclass(slots=True)
+class Opaque:
+    """A part of an answer that only the source's format can hold, such as a hosted tool's call."""
+
+    type: str
+    value: Json
+    at: At
+    code: str
+    state: State | None = None
+
+
+@dataclass(slots=True)
+class Result:
+    id: str
+    content: "str | list[Part]"
+    at: At
+    name: str = ""  # of the tool, where results pair by name
+    is_error: bool = False
+    cache: CacheMark | None = None
+
+
+@dataclass(slots=True)
+class Call:
+    id: str
+    name: str
+    arguments: Any  # as they came, text or object, until a pass puts them in the target's form
+    at: At
+    origin: ToolKey | None = None  # for any call but a plain function's
+    state: State | None = None
+    cache: CacheMark | None = None
+    result: Result | None = None  # in a request, once the history is paired
+    free_text: bool = False  # in an answer, the upstream gave a custom tool's raw input
+
+
+Part = Text | Refusal | Thought | File | Call | Opaque

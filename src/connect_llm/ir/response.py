@@ -1,0 +1,33 @@
+"""A complete answer."""
+
+from dataclasses import dataclass
+
+from ..core.failure import Failure
+from ..core.paths import ROOT, At
+from ..core.usage import Usage
+from .parts import Part, State
+
+# Finish reasons.
+STOP, TOOL_CALLS, LENGTH, FILTERED, FAILED = "stop", "tool_calls", "length", "content_filter", "failed"
+OTHER = ""  # one that has no equivalent
+
+
+@dataclass(slots=True)
+class Choice:
+    parts: list[Part]
+    finish: str = STOP
+    raw_finish: str = ""
+    at: At = ROOT
+    index: int = 0
+    stop_sequence: str | None = None
+    state: State | None = None  # an envelope that belongs to no one part
+
+
+@dataclass(slots=True)
+class Response:
+    id: str
+    model: str
+    created: int | None
+    choices: list[Choice]
+    usage: Usage
+    failure: Failure | None = None

@@ -1,0 +1,76 @@
+"""What a protocol can hold, as data. The shared passes act on it."""
+
+from collections.abc import Callable, Set
+from dataclasses import dataclass
+from re import Pattern
+
+from .parts import File, State
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SchemaRules:
+    plain_root: bool = False  # the root is one object, with no union
+    explicit_members: bool = False  # objects have `properties` and arrays have `items`
+    local_only: bool = False  # no `$schema`, no `$id`, and references only to the schema's own parts
+    strict: bool = False  # there is a strict mode, in which objects are closed
+    strict_requires_all: bool = False  # in it, every property is required
+    strict_refuses: Set[str] = frozenset()
+    output_always_strict: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class IdRules:
+    pattern: Pattern[str] | None = None
+    longest: int = 256
+    optional: bool = False  # calls may have none
+    takes_own_back: bool = True  # an id that it issued is good as it was, even if it issued it twice
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RequestTraits:
+    """For one model. A `File` test is asked before a URL is resolved, when the MIME type may be unknown, and after."""
+
+    tool_name: Pattern[str]
+    ids: IdRules
+    schemas: SchemaRules
+    takes_file: Callable[[File, str], bool]  # in a message of this role, or in a tool's result
+    takes_url: Callable[[File], bool]
+    takes_state: Callable[[State, bool], bool]  # on reasoning, or else on text or a call
+    prefers_bytes: bool = False  # a resolver is used even for URLs that the target takes
+    inlines_text: bool = False  # a text file that it does not take becomes text
+    file_ids: str = ""  # whose file ids it understands
+    needs_limit: bool = False  # its encoder finds a token limit for a request that has none
+    object_arguments: bool = False
+    custom_tools: bool = False
+    allowed_tools: bool = True
+    most_tools: int | None = None
+    search_tool_name: str = ""
+    error_flag: bool = False
+    refusals: bool = False
+    blank_text: bool = True  # text that is only white space
+    empty_messages: bool = False
+    user_first: bool = False
+    prefill: bool = True  # the assistant may have the last turn
+    late_system: str = "anywhere"  # or "after user", or "never"
+    plain_reasoning: str = "never"  # unsigned reasoning in history: from "anyone", only its "own", or "never"
+    dangling_reasoning: bool = True  # reasoning with nothing after it in its turn
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class AnswerTraits:
+    ids: IdRules
+    takes_file: Callable[[File], bool]
+    takes_urls: bool = False
+    finish_key: str
+    carrier: str  # of envelopes: a reasoning "block" of its own, the "turn" as a whole, or text and call "parts"
+    repeats_reasoning: bool = True  # the envelope holds the reasoning text, which may not come back by itself
+    id_prefix: str = ""
+    needs_time: bool = False
+    many_choices: bool = False
+    streams_many_choices: bool = False
+    object_arguments: bool = False
+    streams_arguments: bool = True
+    refusals: bool = False
+    refusal_finishes: bool = False  # it says "refusal" with its finish reason
+    citations: bool = False
+    logprobs: bool = True

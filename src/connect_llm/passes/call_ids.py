@@ -1,0 +1,106 @@
+"""Call ids, on the way to a client and on the way back.
+
+An upstream's id reaches the client unchanged if it can: it must be new to the conversation, legal for the client,
+and sure to survive the return. Any other is tagged, which makes it unique and lets the next request undo it:
+
+    <id>_cl1<form><issuer: 4 hex digits><8 hex digits>
+
+where the form is `p` for the plain id, `b` for the id in base64, and `n` for none.
+"""
+
+import re
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from collections.abc import Sequence, Set
+
+from ..core.conversion import Conversion
+from ..core.format import Format
+from ..ir.parts import Call
+from ..ir.request import Message
+from ..ir.traits import IdRules
+from .settings import digest
+
+_TAG = "_cl1"
+_TAGGED = re.compile(rf"([A-Za-z0-9_-]+){_TAG}([pbn])([0-9a-f]{{4}})[0-9a-f]{{8}}")
+_PLAIN = re.compile(r"[A-Za-z0-9_-]+")
+
+
+class ClientIds:
+    """Gives out the ids of one answer."""
+
+    __slots__ = ("given", "history", "job", "rules", "seed", "upstream_rules")
+
+    def __init__(self, rules: IdRules, upstream_rules: IdRules, seed: str, history: Set[str], job: Conversion) -> None:
+        self.rules = rules
+        self.upstream_rules = upstream_rules
+        self.seed = seed
+        self.history = history
+        self.job = job
+        self.given: set[str] = set()
+
+    def give(self, upstream_id: str) -> str:
+        id, attempt = upstream_id, len(self.history) + len(self.given)
+        fits = id and _fits(id, self.rules) and _fits(id, self.upstream_rules)
+        while not fits or id in self.given or id in self.history:
+            id, fits, attempt = self._tagged(upstream_id, attempt), True, attempt + 1
+        self.given.add(id)
+        return id
+
+    def _tagged(self, id: str, attempt: int) -> str:
+        if _PLAIN.fullmatch(id):
+            stem, form = id, "p"
+        elif id:
+            stem, form = urlsafe_b64encode(id.encode("utf-8", "replace")).decode().rstrip("="), "b"
+        else:
+            stem, form = "call", "n"
+        return f"{stem}{_TAG}{form}{_issuer(self.job.route.source, self.job)}{digest(f'{self.seed} {attempt}')[:8]}"
+
+
+def assign_upstream_ids(
+    messages: Sequence[Message], calls: Sequence[Call], rules: IdRules, job: Conversion
+) -> set[str]:
+    """Give a request's calls ids that the target takes. Returns the ids that the client used."""
+    ids = [call.id for call in calls]
+    client_ids, joined = set(ids), "".join(ids)
+    distinct = len(client_ids) == len(ids) and "" not in client_ids
+    legal = max(map(len, ids)) <= rules.longest and (rules.pattern is None or rules.pattern.fullmatch(joined))
+    if not (distinct and legal) or _TAG in joined:
+        _rewrite(messages, rules, _issuer(job.route.target, job) if _TAG in joined else "")
+    return client_ids
+
+
+def _rewrite(messages: Sequence[Message], rules: IdRules, issuer: str) -> None:
+    last_used: dict[str, Message] = {}
+    for message in messages:
+        for call in message.calls:
+            own = _untagged(call.id, issuer) if _TAG in call.id else None
+            if own == "" and rules.optional:
+                call.id = ""
+                continue
+            if own and rules.takes_own_back and last_used.get(own) is not message:
+                id = own
+            else:
+                id = own or call.id or f"call_{len(last_used)}"
+                while id in last_used or not _fits(id, rules):
+                    id = f"call_{digest(f'{id} {len(last_used)}')[:24]}"
+            call.id = id
+            last_used[id] = message
+
+
+def _untagged(id: str, issuer: str) -> str | None:
+    found = _TAGGED.fullmatch(id)
+    if not found or found[3] != issuer:
+        return None
+    if found[2] != "b":
+        return found[1] if found[2] == "p" else ""
+    try:
+        return urlsafe_b64decode(found[1] + "==").decode()
+    except ValueError:
+        return None
+
+
+def _fits(id: str, rules: IdRules) -> bool:
+    return len(id) <= rules.longest and (rules.pattern is None or rules.pattern.fullmatch(id) is not None)
+
+
+def _issuer(format: Format, job: Conversion) -> str:
+    return digest(f"{format} {job.context.upstream_id}")[:4]

@@ -1,0 +1,72 @@
+"""Between a stream and a complete answer."""
+
+from ..ir.parts import Annotations, File, Opaque, Part, Refusal, Text, Thought
+from ..ir.response import Response
+from ..ir.sink import REFUSAL, SUMMARY, TEXT, LiveCall, LivePart, Sink
+from .lifecycle import Lifecycle
+
+
+class Collector(Sink):
+    """Fills in the parts of the lifecycle's response, as the source's response decoder would have."""
+
+    __slots__ = ("parts",)
+
+    def __init__(self) -> None:
+        self.parts: dict[int, list[Part]] = {}
+
+    def start(self, response: Response) -> None:
+        pass
+
+    def part_start(self, part: LivePart) -> None:
+        if isinstance(part, LiveCall):
+            part.slot, part.withheld = part.call, True
+        elif part.kind is TEXT:
+            part.slot, part.chunks = Text(""), []
+        elif part.kind is REFUSAL:
+            part.slot, part.chunks = Refusal("", part.at), []
+        else:
+            part.slot, part.chunks = Thought("", part.at, summary=part.kind is SUMMARY), []
+        self.parts.setdefault(part.choice, []).append(part.slot)
+
+    def delta(self, part: LivePart, text: str) -> None:
+        pass
+
+    def part_end(self, part: LivePart) -> None:
+        if not isinstance(part, LiveCall):
+            part.slot.text = part.text
+        if isinstance(part.slot, (Text, Thought)):
+            part.slot.state = part.state
+
+    def annotate(self, part: LivePart, annotations: Annotations) -> None:
+        if part.slot.annotations is None:
+            part.slot.annotations = annotations
+        else:
+            part.slot.annotations.citations += annotations.citations
+            part.slot.annotations.logprobs += annotations.logprobs
+
+    def whole(self, choice: int, part: File | Opaque) -> None:
+        self.parts.setdefault(choice, []).append(part)
+
+    def finish(self, response: Response) -> None:
+        for choice in response.choices:
+            choice.parts = self.parts.get(choice.index, [])
+
+    def error(self, response: Response) -> None:
+        pass
+
+
+def replay(response: Response, life: Lifecycle) -> None:
+    """Feed a complete answer to a lifecycle, as the source's stream decoder would have."""
+    life.describe(response.id, response.model, response.created)
+    life.response.usage = response.usage
+    if response.failure is not None:
+        life.fail(response.failure, "upstream_response_failed")
+    for choice in response.choices:
+        flow = None if life.failed else life.flow(choice.index, choice.at)
+        if flow is not None:
+            for part in choice.parts:
+                flow.add(part)
+                flow.end_run()
+            flow.choice.stop_sequence = choice.stop_sequence
+            flow.finish(choice.finish, choice.raw_finish)
+    life.ended = True

@@ -1,0 +1,212 @@
+"""Putting a conversation into the one shape that every provider accepts.
+
+Afterwards each call holds its result, so an encoder cannot help writing results directly after their calls and in
+their order. Every repair depends only on what precedes it or sits at the tail, so a longer conversation starts
+the way that the shorter one did.
+"""
+
+from collections import deque
+from collections.abc import Sequence
+
+from ..core.conversion import Conversion
+from ..core.paths import ROOT
+from ..ir.parts import Call, File, Part, Refusal, Result, Text, Thought
+from ..ir.request import ASSISTANT, SYSTEM, USER, Message, Request
+from ..ir.traits import RequestTraits
+from .media import MediaFitter
+
+TOOL = "tool"  # the place of media in a result
+STAND_IN = "Continue."
+MISSING_RESULT = "Error: this tool call was not answered."
+ATTACHMENTS = "Attachments of tool call "
+_BILLING_HEADER = "x-anthropic-billing-header:"  # Claude Code's; it changes on every request and defeats caches
+
+
+class History:
+    __slots__ = ("calls", "file_ids", "job", "media", "moved", "traits", "unanswered")
+
+    def __init__(self, traits: RequestTraits, file_ids: str, media: MediaFitter, job: Conversion) -> None:
+        self.traits = traits
+        self.file_ids = file_ids
+        self.media = media
+        self.job = job
+        self.calls: list[Call] = []
+        self.unanswered: _Unanswered | None = None
+        self.moved: dict[int, list[Part]] = {}  # media that must leave a result, by the result's identity
+
+    def repair(self, request: Request) -> None:
+        system: list[Message] = []
+        messages: list[Message] = []
+        calls, keeps_blank = self.calls, self.traits.blank_text
+        turn_start = expected = 0  # in `calls`: the latest turn's first, and the next to be answered
+        for item in request.items:
+            if isinstance(item, Result):
+                call = calls[expected] if expected < len(calls) else None
+                if call is not None and call.id == item.id and (item.id or call.name == item.name) and not call.result:
+                    expected += 1
+                else:
+                    call = self._find_call(item, turn_start)
+                if call is None:
+                    messages.append(self._orphan(item))
+                    continue
+                call.result = item
+                if item.is_error or not isinstance(item.content, str):
+                    self._fit_result(item)
+                continue
+            first_call = len(calls)
+            for part in item.parts:
+                if type(part) is Call:
+                    calls.append(part)
+                elif type(part) is not Text or not (part.text if keeps_blank else part.text.strip()):
+                    del calls[first_call:]
+                    item.parts = self._fit_parts(item.parts, item.role)
+                    calls += [part for part in item.parts if type(part) is Call]
+                    break
+            if item.role is ASSISTANT:
+                if messages and messages[-1].calls and expected == turn_start and not self._is_answered(turn_start):
+                    self._extend_turn(messages[-1], item, calls[first_call:])
+                    continue
+                if len(calls) > first_call:
+                    item.calls = calls[first_call:]
+                    turn_start = expected = first_call
+            elif item.role is SYSTEM:
+                item.parts = [p for p in item.parts if not (type(p) is Text and p.text.startswith(_BILLING_HEADER))]
+                if item.parts:
+                    (messages if messages else system).append(self._placed(item, messages) if messages else item)
+                continue
+            if item.parts or self.traits.empty_messages:
+                messages.append(item)
+        self._answer_the_rest()
+        request.system, request.messages = system, self._with_user_turns(messages)
+
+    def _is_answered(self, turn_start: int) -> bool:
+        return self.unanswered is not None and self.unanswered.latest_answered >= turn_start
+
+    @staticmethod
+    def _extend_turn(turn: Message, more: Message, calls: list[Call]) -> None:
+        """The assistant went on before any result came, so it is all one turn."""
+        turn.parts += more.parts
+        assert isinstance(turn.calls, list)
+        turn.calls += calls
+
+    def _find_call(self, result: Result, turn_start: int) -> Call | None:
+        if self.unanswered is None:
+            self.unanswered = _Unanswered(self.calls)
+        return self.unanswered.take(result, turn_start)
+
+    def _answer_the_rest(self) -> None:
+        for call in self.calls:
+            if call.result is None:
+                call.result = Result(call.id, MISSING_RESULT, call.at, is_error=True)
+                self.job.report("tool_result_missing", call.at, "a call has no result, and got an error result")
+
+    def _orphan(self, result: Result) -> Message:
+        code = "tool_result_orphaned" if result.id or result.name else "tool_call_id_missing"
+        self.job.report(code, result.at, "a tool result answers no call, and became user text")
+        parts: list[Part] = [Text(result.content, result.cache)] if isinstance(result.content, str) else result.content
+        return Message(USER, self._fit_parts(parts, USER) or [Text("(empty tool result)")], result.at)
+
+    def _fit_result(self, result: Result) -> None:
+        if result.is_error and not self.traits.error_flag:
+            self.job.report("tool_result_error_flag_omitted", result.at, "the target cannot mark a result as an error")
+        if isinstance(result.content, str):
+            return
+        parts = self._fit_parts(result.content, TOOL)
+        leaving: list[Part] = [p for p in parts if isinstance(p, File) and not self.traits.takes_file(p, TOOL)]
+        if leaving:
+            self.moved[id(result)] = leaving
+            parts = [p for p in parts if not isinstance(p, File) or self.traits.takes_file(p, TOOL)]
+            self.job.report("tool_result_media_moved", result.at, "a result's media follows it in a user message")
+        if len(parts) == 1 and type(parts[0]) is Text and parts[0].cache is None:
+            result.content = parts[0].text
+        else:
+            result.content = parts or ""
+
+    def _fit_parts(self, parts: list[Part], place: str) -> list[Part]:
+        kept: list[Part] = []
+        for part in parts:
+            fitted: Part | None = part
+            if isinstance(part, File):
+                fitted = self.media.fit(part, USER if place is TOOL else place, self.traits, self.file_ids)
+            elif isinstance(part, Refusal) and not (self.traits.refusals and place is ASSISTANT):
+                self.job.report("refusal_as_text", part.at, "a refusal became text")
+                fitted = Text(part.text)
+            elif isinstance(part, Thought) and place is not ASSISTANT:
+                self.job.report("unsupported_content_block", part.at, "only the assistant can hold reasoning")
+                fitted = None
+            if isinstance(fitted, Text) and not (fitted.text if self.traits.blank_text else fitted.text.strip()):
+                fitted = fitted if fitted.state else None
+            if fitted is not None:
+                kept.append(fitted)
+        while kept and isinstance(kept[-1], Thought) and not self.traits.dangling_reasoning:
+            self.job.report("encrypted_reasoning_omitted", kept[-1].at, "reasoning needs the item that followed it")
+            kept.pop()
+        return kept
+
+    def _placed(self, message: Message, earlier: Sequence[Message]) -> Message:
+        """A late system message keeps its place, and its role if the target allows one there."""
+        after_user = earlier[-1].role is not ASSISTANT or bool(earlier[-1].calls)
+        if self.traits.late_system == "never" or (self.traits.late_system == "after user" and not after_user):
+            self.job.report("system_message_as_user", message.at, "a later system message became user text")
+            message.role = USER
+        return message
+
+    def _with_user_turns(self, messages: list[Message]) -> list[Message]:
+        if not messages or (self.traits.user_first and messages[0].role is not USER):
+            messages.insert(0, self._stand_in(messages[0] if messages else None, "start"))
+        if not self.traits.prefill and messages[-1].role is ASSISTANT and not messages[-1].calls:
+            messages.append(self._stand_in(messages[-1], "end"))
+        return messages
+
+    def _stand_in(self, neighbour: Message | None, side: str) -> Message:
+        at = neighbour.at if neighbour else ROOT
+        self.job.report("user_turn_added", at, f"the target needs a user turn at the {side} of the conversation")
+        return Message(USER, [Text(STAND_IN)], at)
+
+    def attach_moved_media(self, request: Request) -> None:
+        """Put media that left its result in a user message after the results. The calls have their final ids."""
+        messages: list[Message] = []
+        for message in request.messages:
+            messages.append(message)
+            parts: list[Part] = []
+            for call in message.calls:
+                if id(call.result) in self.moved:
+                    parts += [Text(f"{ATTACHMENTS}{call.id or call.name}:"), *self.moved[id(call.result)]]
+            if parts:
+                messages.append(Message(USER, parts, message.at))
+        request.messages = messages
+
+
+class _Unanswered:
+    """Finds the call of a result that is out of order, late, or has no id. Built only when one turns up."""
+
+    __slots__ = ("by_id", "by_name", "calls", "indexed", "latest_answered")
+
+    def __init__(self, calls: list[Call]) -> None:
+        self.calls = calls
+        self.indexed = 0
+        self.latest_answered = -1
+        self.by_id: dict[str, deque[int]] = {}
+        self.by_name: dict[str, deque[int]] = {}
+
+    def take(self, result: Result, turn_start: int) -> Call | None:
+        for number in range(self.indexed, len(self.calls)):
+            call = self.calls[number]
+            self.by_id.setdefault(call.id, deque()).append(number)
+            self.by_name.setdefault(call.name, deque()).append(number)
+        self.indexed = len(self.calls)
+        found = self._first(self.by_id.get(result.id), turn_start, any_turn=True) if result.id else None
+        if found is None and result.name:
+            found = self._first(self.by_name.get(result.name), turn_start, any_turn=False)
+        if found is None:
+            return None
+        self.latest_answered = max(self.latest_answered, found)
+        return self.calls[found]
+
+    def _first(self, queue: deque[int] | None, turn_start: int, any_turn: bool) -> int | None:
+        """Ids and names repeat across turns, so the latest turn's call goes before an abandoned one."""
+        while queue:
+            number = queue.popleft()
+            if self.calls[number].result is None and (number >= turn_start or (any_turn and not queue)):
+                return number
+        return None

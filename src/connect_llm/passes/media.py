@@ -1,0 +1,156 @@
+"""Reading media, and fitting it to a target: as it is, as the resolver's bytes, as text, or not at all."""
+
+from base64 import b64decode, b64encode
+from collections.abc import Callable
+
+from ..core.conversion import Conversion
+from ..core.errors import ConversionError, invalid
+from ..core.media import Media, MediaResolver, looks_like_base64, split_data_url
+from ..core.paths import At, label
+from ..ir.parts import File, Text
+from ..ir.traits import RequestTraits
+
+WEB_IMAGES = frozenset({"image/png", "image/jpeg", "image/gif", "image/webp"})
+PDF = "application/pdf"
+_ALIASES = {"image/jpg": "image/jpeg", "audio/x-wav": "audio/wav", "audio/wave": "audio/wav"}
+_EXTENSIONS = {  # `mimetypes` reads the machine's files, so its answers differ among workers
+    "pdf": PDF,
+    "txt": "text/plain",
+    "md": "text/markdown",
+    "csv": "text/csv",
+    "html": "text/html",
+    "json": "application/json",
+    "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "pptx": "application/vnd.openxmlformats-officedocument.presentationml.presentation",
+    "png": "image/png",
+    "jpg": "image/jpeg",
+    "jpeg": "image/jpeg",
+    "gif": "image/gif",
+    "webp": "image/webp",
+    "wav": "audio/wav",
+    "mp3": "audio/mp3",
+    "mp4": "video/mp4",
+}
+
+
+def file_from_bytes(mime: str, data: str, at: At) -> File:
+    file = File("file", at, data=data)
+    _set_type(file, mime)
+    return file
+
+
+def file_from_url(kind: str, url: str, at: At, mime: str = "") -> File:
+    """`kind` is what the source calls it, and counts until a MIME type is known."""
+    file = File(kind, at)
+    if url[:5].lower() == "data:":
+        try:
+            mime, file.data = split_data_url(url)
+        except ConversionError as error:
+            raise invalid(at, error.message) from None
+        if url.startswith(f"data:{_ALIASES.get(mime, mime)};base64,"):
+            file.data_url = url
+    else:
+        file.url = url
+        mime = mime or (type_of_name(url.partition("?")[0]) if kind == "file" else "")
+    _set_type(file, mime)
+    return file
+
+
+def file_from_data(data: str, name: str, at: At) -> File:
+    """A data URL, or the bare base64 that some clients send in its place."""
+    if data[:5].lower() == "data:":
+        return file_from_url("file", data, at)
+    if not looks_like_base64(data):
+        raise invalid(at, "expected a base64 data URL")
+    return file_from_bytes(type_of_name(name) or PDF, data, at)
+
+
+def file_from_text(text: str, at: At) -> File:
+    return file_from_bytes("text/plain", b64encode(text.encode("utf-8", "replace")).decode(), at)
+
+
+def text_of(file: File) -> str | None:
+    """None if the bytes are not UTF-8."""
+    try:
+        return b64decode(file.data + "==").decode()
+    except ValueError:
+        return None
+
+
+def type_of_name(name: str) -> str:
+    return _EXTENSIONS.get(name.rpartition(".")[2].lower(), "")
+
+
+def name_of(file: File) -> str:
+    """OpenAI wants a name with every file, and reads the type off it."""
+    return file.name or next((f"file.{end}" for end, mime in _EXTENSIONS.items() if mime == file.mime), "file")
+
+
+def is_public_url(file: File) -> bool:
+    """Google's file URIs look like web addresses, but only Google can open them."""
+    url = file.url.lower()
+    return url.startswith(("http://", "https://")) and not url.startswith(GOOGLE_FILES)
+
+
+GOOGLE_FILES = "https://generativelanguage.googleapis.com/"
+
+
+def _set_type(file: File, mime: str) -> None:
+    if mime:
+        mime = mime.lower()
+        file.mime = _ALIASES.get(mime, mime)
+        kind = mime.partition("/")[0]
+        file.kind = kind if kind in ("image", "audio", "video") else "file"
+
+
+class MediaFitter:
+    """Fits the files of one conversion, asking the resolver once for each URL."""
+
+    __slots__ = ("job", "resolved", "resolver")
+
+    def __init__(self, resolver: MediaResolver | None, job: Conversion) -> None:
+        self.resolver = resolver
+        self.job = job
+        self.resolved: dict[str, Media] = {}
+
+    def fit(self, file: File, place: str, traits: RequestTraits, file_ids: str) -> File | Text | None:
+        """`file_ids` says whose ids the source uses."""
+        if file.file_id and not (file_ids and file_ids == traits.file_ids):
+            self.job.report("file_id_unsupported", file.at, "a file id means nothing to the target")
+            return None
+        wanted = file.url and (
+            traits.takes_file(file, place) or (traits.inlines_text and file.mime.startswith("text/"))
+        )
+        if wanted and (not traits.takes_url(file) or (self.resolver and traits.prefers_bytes)):
+            self.resolve(file)
+        if traits.takes_file(file, place):
+            return file
+        text = text_of(file) if traits.inlines_text and file.data and file.mime.startswith("text/") else None
+        if text is not None:
+            self.job.report("text_file_inlined", file.at, "a text file became text in its message")
+            return Text(f"{file.name}:\n{text}" if file.name else text, file.cache)
+        self.report(file, "unsupported_media_type", f"in a {place} message")
+        return None
+
+    def fit_answer(self, file: File, takes: Callable[[File], bool], takes_url: bool, code: str) -> bool:
+        if file.url and takes(file) and not (takes_url and is_public_url(file)):
+            self.resolve(file)
+        if file.file_id or not takes(file):
+            self.report(file, code, "in an answer")
+            return False
+        return True
+
+    def report(self, file: File, code: str, where: str) -> None:
+        self.job.report(code, file.at, f"the target takes no {label(file.mime or file.kind)} {where}")
+
+    def resolve(self, file: File) -> None:
+        if self.resolver is None:
+            raise invalid(file.at, "the target needs this URL's bytes; give Connect a media_resolver")
+        media = self.resolved.get(file.url) or self.resolver(file.url)
+        if not isinstance(media, Media):
+            raise invalid(file.at, "the media resolver gave no Media for this URL")
+        self.resolved[file.url] = media
+        file.url, file.data = "", media.base64_data
+        declared = media.mime_type.partition(";")[0].strip()
+        _set_type(file, file.mime if file.mime and declared in ("", "application/octet-stream") else declared)

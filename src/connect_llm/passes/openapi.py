@@ -1,0 +1,59 @@
+"""Reading one node of an OpenAPI-style schema, in Google's JSON, as JSON Schema."""
+
+from typing import Any
+
+from ..core.paths import Json
+
+_COUNTS = ("minItems", "maxItems", "minLength", "maxLength", "minProperties", "maxProperties")
+_RENAMED = {
+    "ref": "$ref",
+    "defs": "$defs",
+    "any_of": "anyOf",
+    "additional_properties": "additionalProperties",
+    "property_ordering": "propertyOrdering",
+} | {f"{name[:3]}_{name[3:].lower()}": name for name in _COUNTS}
+_SAME = frozenset({"type", "description", "properties", "required", "items", "title"})
+
+
+def from_openapi(schema: Json) -> Json:
+    """A new node; its children are still the old ones."""
+    if schema.keys() <= _SAME and None not in schema.values():
+        return schema.copy()
+    node = {_RENAMED.get(key, key): value for key, value in schema.items() if value is not None}
+    for key in _COUNTS:
+        if key in node:
+            node[key] = _integer(node[key])  # 64-bit integers come quoted
+    if isinstance(node.get("$ref"), str):
+        node["$ref"] = node["$ref"].replace("#/defs/", "#/$defs/")
+    if "example" in node:
+        node["examples"] = [node.pop("example")]
+    if node.get("format") == "enum":
+        del node["format"]
+    order, properties = node.pop("propertyOrdering", None), node.get("properties")
+    if isinstance(order, list) and isinstance(properties, dict):
+        node["properties"] = {name: None for name in order if isinstance(name, str) and name in properties} | properties
+    kind = node["type"].lower() if isinstance(node.get("type"), str) else None
+    if kind == "type_unspecified":
+        kind = None
+        del node["type"]
+    if kind == "integer" and isinstance(node.get("enum"), list):
+        node["enum"] = [_integer(value) for value in node["enum"]]  # this dialect's enums hold only strings
+    if node.pop("nullable", None) is True:
+        _allow_null(node, kind)
+    return node
+
+
+def _allow_null(node: Json, kind: str | None) -> None:
+    if kind and kind != "null":
+        node["type"] = [kind, "null"]
+    if isinstance(node.get("enum"), list) and None not in node["enum"]:
+        node["enum"] = [*node["enum"], None]
+    if "$ref" in node:
+        node["anyOf"] = [{"$ref": node.pop("$ref")}]
+    if isinstance(node.get("anyOf"), list):
+        node["anyOf"] = [*node["anyOf"], {"type": "null"}]
+
+
+def _integer(value: Any) -> Any:
+    quoted = isinstance(value, str) and len(value) < 21 and value.removeprefix("-").isdecimal()
+    return int(value) if quoted else value

@@ -1,0 +1,137 @@
+"""The rules for presenting an answer to a client, shared by whole responses and by streams."""
+
+import os
+import time
+
+from ..core.context import Notes, ToolKey
+from ..core.conversion import Conversion
+from ..core.failure import Cause, Failure
+from ..core.jsontext import dumps
+from ..core.paths import At, label
+from ..ir.parts import Annotations, Call, File, Opaque
+from ..ir.response import FAILED, FILTERED, LENGTH, OTHER, STOP, TOOL_CALLS, Choice, Response
+from ..ir.traits import AnswerTraits
+from .arguments import as_object, as_text, parse_object, report_invalid
+from .call_ids import ClientIds
+from .media import MediaFitter
+from .tools import flat_name
+
+
+class Presenter:
+    """Serves one answer. Between equal formats there is nothing to restore, seal or drop: `native` is true."""
+
+    __slots__ = ("ids", "job", "media", "native", "notes", "seed", "source_traits", "traits")
+
+    def __init__(self, source_traits: AnswerTraits, traits: AnswerTraits, media: MediaFitter, job: Conversion) -> None:
+        self.source_traits = source_traits
+        self.traits = traits
+        self.media = media
+        self.job = job
+        self.notes: Notes = job.context._notes
+        self.native = source_traits is traits
+        self.ids: ClientIds | None = None
+        self.seed = ""
+
+    def head(self, response: Response) -> None:
+        """Give the answer an id, a time, and the model name that the client asked for."""
+        context = self.job.context
+        response.id = self.seed = response.id or self.traits.id_prefix + os.urandom(12).hex()
+        response.model = context.origin_model or self.notes.client_model or response.model or context.upstream_model
+        if response.created is None and self.traits.needs_time:
+            response.created = int(time.time())
+
+    def name_call(self, call: Call) -> bool:
+        """Give a call its id and name for the client. True if its arguments must be rewritten as a whole."""
+        if self.ids is None:
+            self.ids = ClientIds(self.traits.ids, self.source_traits.ids, self.seed, self.notes.call_ids, self.job)
+        if self.native:
+            call.id = call.id or ("" if self.traits.ids.optional else self.ids.give(""))
+            return False
+        call.id = self.ids.give(call.id)
+        sent = call.origin
+        if sent is None and not self.notes.tools:
+            return False
+        call.name = flat_name(sent) if sent else call.name
+        call.origin = self.notes.tools.get(call.name)
+        call.name = call.origin.name if call.origin else call.name
+        call.free_text = _is_custom(sent)
+        return call.free_text != _is_custom(call.origin) or (call.origin is not None and call.origin.kind == "search")
+
+    def arguments(self, call: Call, as_objects: bool, cut_off: bool) -> bool:
+        """Put whole arguments in the client's form. False if the client cannot be given this call."""
+        kind = call.origin.kind if call.origin else "function"
+        if kind == "custom":
+            if not (call.free_text or self.native):
+                call.arguments = self._unwrap(call)
+            return True
+        if call.free_text:
+            call.arguments = {"input": call.arguments}
+        if cut_off and isinstance(call.arguments, str) and not call.arguments.strip():
+            if as_objects:
+                report_invalid(call, self.job)
+            return not as_objects
+        call.arguments = (
+            as_object(call, self.job) if as_objects or kind == "search" else as_text(call.arguments, self.job)
+        )
+        return call.arguments is not None
+
+    def _unwrap(self, call: Call) -> str:
+        given = call.arguments
+        wrapper = parse_object(given, call.at, self.job) if isinstance(given, str) else given
+        if wrapper is not None and isinstance(text := wrapper.get("input"), str):
+            return text
+        report_invalid(call, self.job)
+        return given if isinstance(given, str) else dumps(given, self.job.exact)
+
+    def keeps(self, part: File | Opaque, media_code: str) -> bool:
+        if self.native:
+            return True
+        if isinstance(part, Opaque):
+            self.job.drop_type(part.code, part.at, part.type)
+            return False
+        return self.media.fit_answer(part, self.traits.takes_file, self.traits.takes_urls, media_code)
+
+    def annotations(self, annotations: Annotations) -> None:
+        if annotations.citations and not self.traits.citations:
+            annotations.citations = []
+            self.job.report("annotations_omitted", annotations.at, "citations have no equivalent in the target")
+        if annotations.logprobs and not self.traits.logprobs:
+            annotations.logprobs = []
+            self.job.drop_field(annotations.at, "logprobs")
+
+    def summary(self, at: At) -> None:
+        if not self.native:
+            self.job.report("reasoning_summary_not_replayable", at, "this reasoning is a summary, and is not history")
+
+    def refusal(self, at: At) -> bool:
+        """Whether a refusal can stay one."""
+        if not self.traits.refusals:
+            self.job.report("refusal_as_text", at, "a refusal became text")
+        return self.traits.refusals
+
+    def finish(self, choice: Choice, calls: int, calls_lost: bool, refused: bool) -> None:
+        if choice.finish == OTHER:
+            choice.finish = STOP
+            if not self.native:
+                message = f"the finish reason {label(choice.raw_finish)} has no equivalent in the target"
+                self.job.report("finish_reason_approximated", (choice.at, self.source_traits.finish_key), message)
+        if choice.finish in (STOP, TOOL_CALLS):
+            if refused and self.traits.refusal_finishes:
+                choice.finish = FILTERED
+            else:
+                choice.finish = TOOL_CALLS if calls else LENGTH if calls_lost else STOP
+        if not self.native:
+            choice.raw_finish = ""
+
+
+def failure_of(choices: list[Choice]) -> Failure | None:
+    """A failed turn is an error: its calls must not run."""
+    for choice in choices:
+        if choice.finish == FAILED:
+            message = f"The upstream model's turn failed: {label(choice.raw_finish)}."
+            return Failure(Cause.SERVER_FAULT, message, upstream_message=message)
+    return None
+
+
+def _is_custom(key: ToolKey | None) -> bool:
+    return key is not None and key.kind == "custom"

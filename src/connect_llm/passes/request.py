@@ -1,0 +1,55 @@
+"""The passes over a request, in order."""
+
+from collections.abc import Set
+
+from ..core.context import ToolKey
+from ..core.conversion import Conversion
+from ..ir.request import OutputFormat, Request
+from ..ir.traits import RequestTraits
+from .call_ids import assign_upstream_ids
+from .history import History
+from .limit import capped
+from .media import MediaFitter
+from .schemas import SchemaFitter
+from .tools import lower_tools
+from .unsealing import restore_reasoning
+
+
+def fit_request(
+    request: Request, traits: RequestTraits, file_ids: str, media: MediaFitter, job: Conversion
+) -> tuple[dict[str, ToolKey], Set[str]]:
+    """Make the request one that the target accepts. Returns the tools and call ids that its answer must know of."""
+    if job.context.max_output_tokens is not None and ("max_tokens" in request.settings or not traits.needs_limit):
+        limit, at = request.settings.get("max_tokens") or (None, "max_tokens")
+        request.settings["max_tokens"] = (capped(limit, at, job) or limit, at)
+    if job.has_reasoning:
+        restore_reasoning(request, traits, job)
+    history = History(traits, file_ids, media, job)
+    history.repair(request)
+    calls = history.calls
+    call_ids = assign_upstream_ids(request.messages, calls, traits.ids, job) if calls else frozenset()
+    tools = lower_tools(request, calls, traits, job) if request.tools or request.choice or calls else {}
+    if history.moved:
+        history.attach_moved_media(request)
+    if request.output and request.output.schema is not None:
+        request.output = _fit_output(request.output, traits, job)
+    return tools, call_ids
+
+
+def _fit_output(output: OutputFormat, traits: RequestTraits, job: Conversion) -> OutputFormat | None:
+    fitter = SchemaFitter(traits.schemas, job)
+    output.schema = fitter.output(output.schema, output.at, output.strict is not False, output.openapi)
+    if output.schema is None:
+        job.report("response_format_omitted", output.at, "the target takes only an object at an output schema's root")
+        return None
+    if traits.schemas.strict and not fitter.enforceable and (output.strict or traits.schemas.output_always_strict):
+        job.report("strict_schema_approximated", output.at, "the target cannot enforce the output schema as it is")
+    output.strict = fitter.enforceable
+    return output
+
+
+def report_unwritten_marks(job: Conversion) -> None:
+    for mark in job.marks:
+        if not mark.written:
+            code = "cache_control_omitted" if mark.field == "cache_control" else "prompt_cache_control_omitted"
+            job.report(code, mark.at, f"{mark.field} has no place in the target")

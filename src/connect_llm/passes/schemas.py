@@ -1,0 +1,246 @@
+"""Fitting a JSON Schema to a target.
+
+One walk both copies and repairs. It follows only keywords that hold schemas, so a property called `type` or
+`$ref` is never taken for one. References are not expanded, except at a root that the target needs plain.
+"""
+
+from typing import Any
+from urllib.parse import unquote
+
+from ..core.conversion import Conversion
+from ..core.errors import invalid, wrong_type
+from ..core.paths import At, Json
+from ..core.values import NeedsAuditError
+from ..ir.traits import SchemaRules
+from .openapi import from_openapi
+
+_NAMED = frozenset({"properties", "$defs", "definitions", "patternProperties", "dependentSchemas"})
+_UNIONS = ("anyOf", "oneOf", "allOf")
+_NESTED = frozenset(
+    {
+        *_UNIONS,
+        *("items", "prefixItems", "additionalItems", "unevaluatedItems", "contains", "not", "if", "then", "else"),
+        *("additionalProperties", "unevaluatedProperties", "propertyNames"),
+    }
+)
+_ROOT_KEYWORDS = frozenset({"$ref", *_UNIONS})
+_SCALARS = frozenset({"string", "number", "integer", "boolean", "null"})
+_METADATA = ("$schema", "$id")
+_DYNAMIC = ("$dynamicRef", "$dynamicAnchor", "$recursiveRef", "$recursiveAnchor", "$vocabulary")
+_NOT_LOCAL = frozenset({"$ref", *_METADATA, *_DYNAMIC})
+_MOST_BRANCHES = 1000
+
+
+class SchemaFitter:
+    """Fits the schemas of one request."""
+
+    __slots__ = (
+        "at",
+        "branches_left",
+        "closing",
+        "enforceable",
+        "job",
+        "openapi",
+        "root",
+        "rules",
+        "strict",
+        "thorough",
+    )
+
+    def __init__(self, rules: SchemaRules, job: Conversion) -> None:
+        self.rules = rules
+        self.job = job
+        self.closing = False
+
+    def parameters(self, schema: Any, at: At, strict: bool, openapi: bool) -> Json:
+        """A tool's schema. Afterwards `enforceable` says whether strict mode, if asked for, can hold it."""
+        if schema is None:
+            schema = {"type": "object", "properties": {}} | ({"additionalProperties": False} if strict else {})
+        fitted = self._fit(schema, at, strict, openapi)
+        if self.rules.plain_root and (fitted.get("type") != "object" or not _ROOT_KEYWORDS.isdisjoint(fitted)):
+            fitted = self._plain_root(fitted)
+        return fitted or {"type": "object", "properties": {}}
+
+    def output(self, schema: Any, at: At, strict: bool, openapi: bool) -> Json | None:
+        """An answer's schema, or None if the target cannot hold its root."""
+        self.closing = self.rules.output_always_strict
+        fitted = self._fit(schema, at, strict or self.closing, openapi)
+        if self.rules.plain_root and not self.closing:
+            if fitted.get("type", "object") != "object":
+                return None
+            if "type" not in fitted or not _ROOT_KEYWORDS.isdisjoint(fitted):
+                return self._plain_root(fitted)
+        return fitted
+
+    def _fit(self, schema: Any, at: At, strict: bool, openapi: bool) -> Json:
+        if not isinstance(schema, dict):
+            raise wrong_type(at, "a schema object", schema)
+        self.root, self.at, self.openapi = schema, at, openapi
+        self.strict = self.enforceable = strict and self.rules.strict
+        self.thorough = self.strict or openapi
+        try:
+            return self._walk(schema, self.job.options.max_depth)
+        except (NeedsAuditError, RecursionError):
+            return self.job.after_audit(self._walk, schema, at)
+
+    def _walk(self, schema: Json, depth: int) -> Json:
+        job = self.job
+        node = from_openapi(schema) if self.openapi else schema.copy()
+        for key, value in node.items():
+            if type(value) is str or value is False:
+                continue
+            if key in _NAMED and isinstance(value, dict):
+                job.allowance -= len(value)
+                if depth <= 2 or job.allowance < 0:
+                    raise NeedsAuditError
+                node[key] = named = value.copy()
+                for name, child in value.items():
+                    named[name] = (
+                        self._walk(child, depth - 2) if type(child) is dict else self._nested(child, depth - 1)
+                    )
+            elif key in _NESTED:
+                node[key] = self._nested(value, depth)
+            elif not job.parsed:
+                node[key] = job.copy_item(value, depth)
+        kind = node.get("type")
+        if self.thorough or type(kind) is not str or kind not in _SCALARS:
+            self._repair(node, kind)
+        if self.rules.local_only and not _NOT_LOCAL.isdisjoint(node):
+            self._localise(node)
+        return node
+
+    def _nested(self, value: Any, depth: int) -> Any:
+        if not isinstance(value, (dict, list)):
+            return self.job.copy_item(value, depth)
+        self.job.allowance -= 1
+        if depth <= 1 or self.job.allowance < 0:
+            raise NeedsAuditError
+        if isinstance(value, dict):
+            return self._walk(value, depth - 1)
+        return [self._nested(child, depth - 1) for child in value]
+
+    def _repair(self, node: Json, kind: Any) -> None:
+        if isinstance(kind, str):
+            node["type"] = kind = kind.lower()
+            is_object, is_array = kind == "object", kind == "array"
+        elif isinstance(kind, list):
+            node["type"] = kind = [name.lower() if isinstance(name, str) else name for name in kind]
+            is_object, is_array = "object" in kind, "array" in kind
+        else:
+            is_object, is_array = "properties" in node, False
+        if "required" in node and node["required"] is None:
+            del node["required"]
+        if self.rules.explicit_members:
+            if is_object and node.get("properties") is None:
+                node["properties"] = {}
+            if is_array and node.get("items") is None and "prefixItems" not in node:
+                node["items"] = {}
+        if self.closing:
+            self._close(node, is_object)
+        elif self.strict and not self._is_strict(node, is_object):
+            self.enforceable = False
+
+    def _is_strict(self, node: Json, is_object: bool) -> bool:
+        if not self.rules.strict_refuses.isdisjoint(node):
+            return False
+        if is_object and node.get("additionalProperties") is not False:
+            return False
+        if self.rules.strict_requires_all:
+            return node.get("items") != {} and _properties(node).keys() <= set(_required(node))
+        return True
+
+    def _close(self, node: Json, is_object: bool) -> None:
+        """Make a node strict for a target that has no other mode. A constraint that must go becomes advice."""
+        if is_object:
+            if node.get("additionalProperties") not in (None, False) or not node.get("properties"):
+                self.enforceable &= node.get("additionalProperties") is False
+            node["additionalProperties"] = False
+        if "oneOf" in node and "anyOf" not in node:
+            node["anyOf"] = node.pop("oneOf")
+        advice = [f"{key}: {node.pop(key)}" for key in list(node) if key in self.rules.strict_refuses]
+        if advice:
+            node["description"] = f"{node.get('description') or ''} ({', '.join(advice)})".lstrip()
+            self.enforceable = False
+
+    def _localise(self, node: Json) -> None:
+        for key in _METADATA:
+            node.pop(key, None)
+        for key in _DYNAMIC:
+            if node.pop(key, None) is not None:
+                self.job.report("gemini_schema_keyword_omitted", self.at, f"the target refuses the keyword {key}")
+        # An OpenAPI root still has its definitions under their old key, and its references are always local.
+        if "$ref" in node and not self.openapi and _resolve(self.root, node["$ref"]) is None:
+            del node["$ref"]
+            self.job.report("gemini_schema_reference_unsupported", self.at, "a $ref points outside its schema")
+
+    def _plain_root(self, root: Json) -> Json:
+        self.branches_left = _MOST_BRANCHES
+        merged = self._merge(root, root, ())
+        if merged.get("type", "object") != "object":
+            self.job.report("schema_root_merged", self.at, "the schema's root is not an object, and became one")
+        merged["type"] = "object"
+        self._repair(merged, "object")
+        return self.job.detach(merged, self.at)  # a merged branch may also stand among the definitions
+
+    def _merge(self, node: Any, root: Json, trail: tuple[int, ...]) -> Json:
+        """The node with its reference and its unions folded in. A property is required if every option needs it."""
+        self.branches_left -= 1
+        if self.branches_left < 0 or len(trail) > self.job.options.max_depth:
+            raise invalid(self.at, f"the references at the schema's root multiply past {_MOST_BRANCHES} branches")
+        if not isinstance(node, dict) or id(node) in trail:
+            return {}
+        trail = (*trail, id(node))
+        merged = {key: value for key, value in node.items() if key not in _ROOT_KEYWORDS}
+        if "$ref" in node:
+            target = _resolve(root, node["$ref"])
+            if target is None:
+                self.job.report("schema_root_merged", self.at, "the root's $ref points outside its schema")
+            merged = _fold(merged, [self._merge(target, root, trail)], every=True)
+        for key in _UNIONS:
+            if isinstance(node.get(key), list) and node[key]:
+                merged = _fold(merged, [self._merge(branch, root, trail) for branch in node[key]], key == "allOf")
+                self.job.report("schema_root_merged", self.at, f"the branches of the root's {key} were merged")
+                self.enforceable = False
+        return merged
+
+
+def _fold(base: Json, branches: list[Json], every: bool) -> Json:
+    branches = [branch for branch in branches if branch.get("type", "object") == "object"] or branches
+    options: dict[str, list[Any]] = {}
+    for branch in branches:
+        for name, schema in _properties(branch).items():
+            if schema not in options.setdefault(name, []):
+                options[name].append(schema)
+    added = {
+        name: found[0] if len(found) == 1 else {"allOf" if every else "anyOf": found} for name, found in options.items()
+    }
+    needs = [dict.fromkeys(_required(branch)) for branch in branches]
+    needed = [name for need in needs for name in need if every or all(name in other for other in needs)]
+    merged = (branches[0] if len(branches) == 1 else {}) | base
+    merged["properties"] = _properties(base) | added | _properties(base)
+    if required := list(dict.fromkeys(_required(base) + needed)):
+        merged["required"] = required
+    return merged
+
+
+def _properties(node: Json) -> Json:
+    properties = node.get("properties")
+    return properties if isinstance(properties, dict) else {}
+
+
+def _required(node: Json) -> list[str]:
+    required = node.get("required")
+    return [name for name in required if isinstance(name, str)] if isinstance(required, list) else []
+
+
+def _resolve(root: Json, reference: Any) -> Any:
+    """What a local reference points to, or None. An `#anchor` is taken on trust."""
+    if not isinstance(reference, str) or not reference.startswith("#"):
+        return None
+    node: Any = root
+    for step in unquote(reference).split("/")[1:]:
+        if isinstance(node, list) and step.isdecimal() and len(step) < 9 and int(step) < len(node):
+            node = node[int(step)]
+        else:
+            node = node.get(step.replace("~1", "/").replace("~0", "~")) if isinstance(node, dict) else None
+    return node

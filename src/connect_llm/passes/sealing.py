@@ -1,0 +1,63 @@
+"""Sealing an answer's reasoning state into envelopes, for a client of another format."""
+
+from ..core.conversion import Conversion
+from ..core.paths import Json
+from ..ir.parts import ENVELOPE, PHASE, State
+from .envelope import NEXT_CALL, OWN_BLOCK, seal
+
+
+class Sealer:
+    """Collects the state of one choice, in order. Its user keeps `calls` and `chars` up to date."""
+
+    __slots__ = ("calls", "chars", "entries", "job", "sent", "unsent", "unsigned")
+
+    def __init__(self, job: Conversion) -> None:
+        self.job = job
+        self.entries: list[Json] = []
+        self.calls = self.chars = self.sent = 0
+        self.unsent = False  # something that is worth an envelope has been in none yet
+        self.unsigned = (0, 0)  # the place of the latest reasoning that had no state
+
+    def add_thought(self, text: str | None, summary: bool, state: State | None) -> None:
+        """`text` is None where the client will send it back beside the envelope."""
+        if state is None:
+            self.unsigned = (self.calls, self.chars)
+        entry = self.add(OWN_BLOCK, state)
+        if text is None:
+            entry["shown"] = True
+        elif text and (state or not summary):  # a bare summary never goes back
+            entry["text"] = text
+        if summary:
+            entry["summary"] = True
+
+    def add(self, owner: str, state: State | None) -> Json:
+        entry: Json = {"order": len(self.entries), "owner": owner}
+        calls, chars = self.calls, self.chars
+        if state is not None:
+            entry["kind"], entry["data"] = state.kind, state.data
+            if state.id:
+                entry["id"] = state.id
+            if state.late:
+                entry["late"] = True
+                calls, chars = (calls - 1, chars) if owner is NEXT_CALL else self.unsigned
+        if calls:
+            entry["calls"] = calls
+        if chars:
+            entry["chars"] = chars
+        self.entries.append(entry)
+        self.unsent |= state is None or state.kind != PHASE  # a phase only rides along with reasoning
+        return entry
+
+    def seal_new(self) -> State | None:
+        """An envelope of what has not been sent, for a client that keeps each one in its place."""
+        if not self.unsent:
+            return None
+        return self._seal(self.entries[self.sent :])
+
+    def seal_all(self) -> State | None:
+        """An envelope of everything so far, for a client that may keep only one."""
+        return self._seal(self.entries) if self.unsent or self.sent else None
+
+    def _seal(self, entries: list[Json]) -> State:
+        self.unsent, self.sent = False, len(self.entries)
+        return State(ENVELOPE, seal(self.job.route.source.value, self.job.context.upstream_id, entries))

@@ -1,0 +1,191 @@
+"""Reasoning in a request's history: envelopes are opened for their issuer, and all other state is dropped.
+
+A source's bare state belongs to the source's own format, so it never crosses. Clients split, merge and reorder a
+turn, so each entry goes back by the place that it recorded and not only by where its envelope stands.
+"""
+
+from collections import deque
+from collections.abc import Iterator
+from itertools import groupby
+
+from ..core.conversion import Conversion
+from ..core.paths import At
+from ..ir.parts import ENCRYPTED, PHASE, REDACTED, Call, File, Part, Result, State, Text, Thought
+from ..ir.request import ASSISTANT, Message, Request
+from ..ir.traits import RequestTraits
+from .envelope import NEXT_CALL, NEXT_FILE, NEXT_TEXT, OWN_BLOCK, TAG, Entry, unseal
+
+_BARE_CODES = {REDACTED: "redacted_thinking_omitted", ENCRYPTED: "encrypted_reasoning_omitted"}
+
+
+def restore_reasoning(request: Request, traits: RequestTraits, job: Conversion) -> None:
+    items: list[Message | Result] = []
+    for is_assistant, run in groupby(request.items, lambda item: isinstance(item, Message) and item.role is ASSISTANT):
+        neighbours = list(run)
+        messages = [item for item in neighbours if isinstance(item, Message)]
+        if is_assistant and any(_envelope_of(part) for message in messages for part in message.parts):
+            parts = [part for message in messages for part in message.parts]
+            items.append(Message(ASSISTANT, _Turn(traits, job).restore(parts), messages[0].at))
+            continue
+        for message in messages:
+            message.parts = [part for part in message.parts if _survives_bare(part, traits, job)]
+        items += neighbours
+    request.items = items
+
+
+def open_envelope(envelope: str, at: At, job: Conversion) -> list[Entry]:
+    """The entries that may go to this request's target."""
+    opened = unseal(envelope)
+    if opened is None:
+        job.report("reasoning_envelope_invalid", at, "a reasoning envelope is damaged or of an unknown version")
+    elif opened[:2] != (job.route.target, job.context.upstream_id):
+        _report_foreign(at, job)
+    else:
+        return opened[2]
+    return []
+
+
+def _envelope_of(part: Part) -> State | None:
+    state = part.state if isinstance(part, (Text, Call, Thought, File)) else None
+    return state if state is not None and state.data.startswith(TAG) else None
+
+
+def _survives_bare(part: Part, traits: RequestTraits, job: Conversion) -> bool:
+    if not isinstance(part, (Text, Call, Thought, File)):
+        return True
+    if part.state is not None:
+        _report_bare(part.state, isinstance(part, Thought), job)
+        part.state = None
+    if not isinstance(part, Thought):
+        return True
+    if part.text and part.summary:
+        job.report("reasoning_summary_not_replayable", part.at, "a summary of reasoning is not history")
+    elif part.text and traits.plain_reasoning != "anyone":
+        job.report("reasoning_history_not_replayable", part.at, "the target takes only reasoning that it issued")
+    return bool(part.text) and not part.summary and traits.plain_reasoning == "anyone"
+
+
+def _report_bare(state: State, on_thought: bool, job: Conversion) -> None:
+    code = _BARE_CODES.get(state.kind) or ("reasoning_signature_omitted" if on_thought else "thought_signature_omitted")
+    job.report(code, state.at, "opaque reasoning state goes back only to its issuer")
+
+
+class _Turn:
+    """Rebuilds one assistant turn from its visible parts and its envelopes."""
+
+    __slots__ = ("at", "calls", "chars", "job", "out", "pending", "seen", "traits")
+
+    def __init__(self, traits: RequestTraits, job: Conversion) -> None:
+        self.traits = traits
+        self.job = job
+        self.out: list[Part] = []
+        self.pending: deque[Entry] = deque()
+        self.seen: set[tuple[int, str, str]] = set()
+        self.calls = self.chars = 0
+        self.at: At = ""
+
+    def restore(self, parts: list[Part]) -> list[Part]:
+        for step in self._steps(parts):
+            if isinstance(step, Entry):
+                self.pending.append(step)
+            elif isinstance(step, Text):
+                self._add_text(step)
+            elif isinstance(step, Call):
+                self._flush(step, NEXT_CALL)
+                self.calls += 1
+            elif isinstance(step, File):
+                self._flush(step, NEXT_FILE)
+            else:
+                self.out.append(step)
+        while self.pending:
+            self._place(self.pending.popleft(), None, "")
+        return self.out
+
+    def _steps(self, parts: list[Part]) -> list[Entry | Part]:
+        """The visible parts, with each entry where its envelope stood. An envelope supersedes shown reasoning."""
+        early: list[Entry] = []
+        steps: list[Entry | Part] = []
+        for part in parts:
+            envelope = _envelope_of(part)
+            if envelope is not None:
+                for entry in self._new_entries(envelope, part.text if isinstance(part, Thought) else ""):
+                    (steps if isinstance(part, Thought) and not entry.late else early).append(entry)
+            if isinstance(part, (Text, Call, Thought, File)):
+                if envelope is None and part.state is not None:
+                    _report_bare(part.state, isinstance(part, Thought), self.job)
+                part.state = None
+            if not isinstance(part, Thought):
+                steps.append(part)
+        return [*sorted(early, key=lambda entry: (entry.calls, entry.chars, entry.order)), *steps]
+
+    def _new_entries(self, envelope: State, shown: str) -> Iterator[Entry]:
+        self.at = envelope.at
+        for entry in open_envelope(envelope.data, envelope.at, self.job):
+            if entry.shown:
+                entry.text, shown = shown, ""
+            identity = (entry.order, entry.data, entry.text)
+            if identity not in self.seen:
+                self.seen.add(identity)
+                yield entry
+
+    def _add_text(self, text: Text) -> None:
+        """The client may have joined texts that had state between them, so cut where an entry stood."""
+        start, whole, cut = self.chars, text.text, 0
+        self.chars += len(whole)
+        piece = Text("")
+        while self.pending and self.pending[0].calls <= self.calls and self.pending[0].chars < self.chars:
+            if self.pending[0].owner in (NEXT_CALL, NEXT_FILE):
+                break
+            entry = self.pending.popleft()
+            if entry.chars - start > cut:
+                piece.text, cut = whole[cut : entry.chars - start], entry.chars - start
+                self.out.append(piece)
+                piece = Text("")
+            self._place(entry, piece, NEXT_TEXT)
+        text.text, text.state = whole[cut:], piece.state
+        self.out.append(text)
+
+    def _flush(self, part: Call | File, owner: str) -> None:
+        while self.pending and self.pending[0].calls <= self.calls and part.state is None:
+            if owner is NEXT_FILE and (self.pending[0].owner == NEXT_CALL or self.pending[0].chars > self.chars):
+                break
+            self._place(self.pending.popleft(), part, owner)
+        self.out.append(part)
+
+    def _place(self, entry: Entry, following: Text | Call | File | None, owner: str) -> None:
+        state = State(entry.kind, entry.data, self.at, entry.id) if entry.data else None
+        if state is not None and not self.traits.takes_state(state, entry.owner == OWN_BLOCK):
+            self.job.report(
+                "reasoning_envelope_invalid", self.at, "an envelope holds state that its issuer never gives"
+            )
+        elif entry.owner == OWN_BLOCK:
+            if state or (entry.text and not entry.summary and self.traits.plain_reasoning != "never"):
+                self.out.append(Thought(entry.text, self.at, state, entry.summary))
+        elif following is not None and entry.owner == owner and following.state is None:
+            following.state = state
+        elif state is not None:
+            self._place_loose(state, entry.owner)
+
+    def _place_loose(self, state: State, owner: str) -> None:
+        """State whose part has passed, or did not come back."""
+        last = self.out[-1] if self.out else None
+        if isinstance(last, Call if owner == NEXT_CALL else Text) and last.state is None:
+            last.state = state
+        elif state.kind != PHASE:
+            self.out.append(Text("", state=state))
+
+
+def discard_envelope(value: object, at: At, job: Conversion) -> bool:
+    """Whether a value in a same-format request is an envelope, which is then reported and must be removed.
+
+    Only a client of another format is ever given one, so this request's target cannot be its issuer.
+    """
+    if not (isinstance(value, str) and value.startswith(TAG)):
+        return False
+    if open_envelope(value, at, job):
+        _report_foreign(at, job)
+    return True
+
+
+def _report_foreign(at: At, job: Conversion) -> None:
+    job.report("reasoning_envelope_foreign", at, "reasoning state goes back only to the upstream that issued it")

@@ -1,0 +1,9 @@
+"""One folder per wire format, with the same files in each. None imports another.
+
+wire.py            the format's vocabulary, and what it can hold
+content_*.py       messages and their parts, which requests and answers share
+request_*.py, response_*.py, stream_*.py
+reasoning.py       the reasoning controls, read and written
+usage.py, errors.py
+same_format.py     the little that must be known of a payload that is only copied
+"""

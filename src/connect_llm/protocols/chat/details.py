@@ -1,0 +1,65 @@
+"""`reasoning_details`: OpenRouter's list of reasoning state, and this format's carrier for envelopes."""
+
+from ...core import fields
+from ...core.jsontext import decode_exact, dumps
+from ...core.paths import At, Json
+from ...ir.parts import DETAILS, ENVELOPE, State
+
+_TEXT_KEYS = ("text", "summary")
+_STRING_KEYS = ("type", *_TEXT_KEYS, "signature", "data", "id", "format")
+
+
+def read_entry(entry: Json, at: At) -> Json:
+    read: Json = {key: fields.string(entry, key, at) for key in _STRING_KEYS if entry.get(key) is not None}
+    if (index := fields.integer(entry, "index", at)) is not None:
+        read["index"] = index
+    return read
+
+
+def text_of(entries: list[Json]) -> str:
+    return "".join([entry.get("text") or entry.get("summary") or "" for entry in entries])
+
+
+def only_summaries(entries: list[Json]) -> bool:
+    return any(entry.get("summary") for entry in entries) and not any(entry.get("text") for entry in entries)
+
+
+def state_of(entries: list[Json], at: At) -> State:
+    return State(DETAILS, dumps(entries), at)
+
+
+def entries_of(state: State) -> list[Json]:
+    """The entries to write. They may come from a client's envelope, so only known keys with plain values pass."""
+    if state.kind == ENVELOPE:
+        return [{"type": "reasoning.encrypted", "data": state.data, "format": "unknown", "index": 0}]
+    try:
+        entries = decode_exact(state.data)[0]
+    except (ValueError, RecursionError):
+        return []
+    return entries if isinstance(entries, list) and all(map(_is_entry, entries)) else []
+
+
+def _is_entry(entry: object) -> bool:
+    return isinstance(entry, dict) and all(
+        type(value) is (int if key == "index" else str if key in _STRING_KEYS else None) for key, value in entry.items()
+    )
+
+
+def join_fragments(fragments: list[Json]) -> list[Json]:
+    """A stream sends an entry's text in pieces, and its signature after them."""
+    runs: list[list[Json]] = []
+    for fragment in fragments:
+        last = runs[-1][-1] if runs else {}
+        same = runs and all(last.get(key) == fragment.get(key) for key in ("type", "index"))
+        if same and not (last.get("signature") or last.get("data")):
+            runs[-1].append(fragment)
+        else:
+            runs.append([fragment])
+    entries = []
+    for run in runs:
+        entry = {key: value for fragment in run for key, value in fragment.items() if value != ""}
+        texts = {
+            key: "".join([piece.get(key, "") for piece in run]) for key in _TEXT_KEYS if key in run[0] or key in entry
+        }
+        entries.append(entry | texts)
+    return entries

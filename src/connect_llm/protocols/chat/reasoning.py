@@ -1,0 +1,61 @@
+"""The reasoning controls: OpenAI's own, and OpenRouter's and DeepSeek's objects."""
+
+from ...core import fields
+from ...core.conversion import Conversion
+from ...core.paths import ROOT, At, Json
+from ...core.reasoning import Intent
+from ...models import openai_model
+from ...passes.effort import NO_INTENT, Controls, intent_at
+from ..openai_common.reasoning import drop_sampling, effort_for
+
+_KEYS = ("reasoning_effort", "reasoning", "thinking")
+
+
+def read_reasoning(payload: Json, job: Conversion) -> tuple[Intent, At]:
+    if "reasoning" not in payload and "thinking" not in payload:
+        effort = fields.string(payload, "reasoning_effort", ROOT)
+        return intent_at("reasoning_effort", effort=effort) if effort else NO_INTENT, "reasoning_effort"
+    reasoning, thinking = fields.mapping(payload, "reasoning", ROOT), fields.mapping(payload, "thinking", ROOT)
+    job.drop_others(reasoning, {"effort", "max_tokens", "enabled", "exclude"}, "reasoning")
+    job.drop_others(thinking, {"type", "budget_tokens"}, "thinking")
+    enabled, exclude = (
+        fields.boolean(reasoning, "enabled", "reasoning"),
+        fields.boolean(reasoning, "exclude", "reasoning"),
+    )
+    budget = fields.integer(reasoning, "max_tokens", "reasoning")
+    at = next((key for key in _KEYS if payload.get(key)), "reasoning")
+    mode = intent_at(("thinking", "type"), fields.string(thinking, "type", "thinking")).mode
+    return intent_at(
+        at,
+        mode or ("" if enabled is None else "enabled" if enabled else "disabled"),
+        fields.string(payload, "reasoning_effort", ROOT) or fields.string(reasoning, "effort", "reasoning"),
+        fields.integer(thinking, "budget_tokens", "thinking") if budget is None else budget,
+        None if exclude is None else not exclude,
+    ), at
+
+
+def write_reasoning(body: Json, controls: Controls, job: Conversion) -> None:
+    model = openai_model(controls.family)
+    effort = effort_for(model, controls, job)
+    if (
+        not model.chat_tools_with_effort
+        and body.get("tools")
+        and effort != "none"
+        and (effort or model.thinks_by_default)
+    ):
+        message = "this model cannot reason while it has tools in this format; use Responses"
+        job.report("reasoning_effort_mapped", controls.at, message)
+        effort = "" if "none" in model.efforts else "none"
+    if effort:
+        body["reasoning_effort"] = effort
+    if job.options.open_router_dialect:
+        shown = controls.intent.include_thoughts
+        reasoning = ({"effort": effort} if effort else {}) | ({} if shown is None else {"exclude": not shown})
+        if reasoning:
+            body["reasoning"] = reasoning
+    drop_sampling(body, model, effort, controls, job)
+
+
+def clear_reasoning(body: Json) -> None:
+    for key in _KEYS:
+        body.pop(key, None)

@@ -1,0 +1,156 @@
+"""Writing a request."""
+
+from ...core.conversion import CacheMark, Conversion
+from ...core.paths import Json
+from ...ir.parts import Call, File, Part, Refusal, Text, Thought
+from ...ir.request import ASSISTANT, Message, Request, Tool, ToolChoice, WebSearch
+from ...models import openai_model
+from ...passes import web_search
+from ...passes.marks import BREAKPOINT, write_mark
+from ...passes.settings import clamp_setting, drop_setting, fit_stop_sequences, write_settings
+from ..openai_common import request as common
+from .content_encode import encode_call, encode_file, encode_signature
+from .details import entries_of
+from .wire import SETTING_KEYS
+
+_KEYS = {name: key for key, name in SETTING_KEYS.items()}
+
+
+def encode_request(request: Request, job: Conversion) -> Json:
+    if request.output:
+        common.ensure_json_word(request, job)
+    body: Json = {"model": request.model, "messages": _encode_messages(request, job)}
+    if request.tools:
+        body["tools"] = [_encode_tool(tool) for tool in request.tools]
+        if request.choice:
+            body["tool_choice"] = _encode_choice(request.choice)
+    if request.web_search:
+        body["web_search_options"] = _encode_search(request.web_search, job)
+    if request.output and request.output.schema is None:
+        body["response_format"] = {"type": "json_object"}
+    elif request.output:
+        body["response_format"] = {"type": "json_schema", "json_schema": common.output_spec(request.output)}
+    if request.settings:
+        _fit_settings(request, job)
+        write_settings(request.settings, _KEYS, body, job)
+    if request.stream:
+        body["stream"], body["stream_options"] = True, {"include_usage": True}
+    return body
+
+
+def _fit_settings(request: Request, job: Conversion) -> None:
+    settings = request.settings
+    common.fit_settings(request, job)
+    clamp_setting(settings, "max_tokens", 1, None, job)
+    if "stop" in settings:
+        fit_stop_sequences(settings, 4, True, job)
+        if not openai_model(request.family).stop:
+            drop_setting(settings, "stop", "is refused by this model", job)
+    if "top_logprobs" in settings and "logprobs" not in settings:
+        drop_setting(settings, "top_logprobs", "does nothing without log probabilities", job)
+    if "image_config" in settings and openai_model(request.family).reasons is not None:
+        drop_setting(settings, "image_config", "is for servers that front Gemini; OpenAI refuses it", job)
+    if "cache_options" in settings:
+        options, at = settings["cache_options"]
+        for key in [key for key in options if key != "mode" and (key, options[key]) != ("ttl", "30m")]:
+            del options[key]
+            job.drop_field(at, key, "prompt_cache_control_omitted")
+
+
+def _encode_messages(request: Request, job: Conversion) -> list[Json]:
+    messages = [{"role": "system", "content": _encode_content(message.parts, job)} for message in request.system]
+    for message in request.messages:
+        if message.role is not ASSISTANT:
+            messages.append({"role": message.role, "content": _encode_content(message.parts, job)})
+            continue
+        messages.append(_encode_assistant(message, job))
+        for call in message.calls:
+            result = call.result
+            assert result is not None
+            if not isinstance(result.content, str):
+                content = _encode_content(result.content, job)
+            elif result.cache is None:
+                content = result.content
+            else:
+                content = _encode_content([Text(result.content, result.cache)], job)
+            messages.append({"role": "tool", "tool_call_id": call.id, "content": content})
+    return messages
+
+
+def _encode_assistant(message: Message, job: Conversion) -> Json:
+    encoded: Json = {"role": "assistant", "content": None}
+    texts: list[Part] = []
+    calls: list[Json] = []
+    others: list[Part] = []
+    for part in message.parts:
+        if type(part) is Call:
+            calls.append(encode_call(part))
+        elif type(part) is Text:
+            if part.text:
+                texts.append(part)
+            if part.state is not None:
+                encoded["extra_content"] = encode_signature(part.state)
+        else:
+            others.append(part)
+    if texts or not calls:
+        encoded["content"] = _encode_content(texts, job)
+    if others:
+        _encode_reasoning_and_refusal(others, encoded)
+    if calls:
+        encoded["tool_calls"] = calls
+    return encoded
+
+
+def _encode_reasoning_and_refusal(parts: list[Part], encoded: Json) -> None:
+    thoughts = [part for part in parts if isinstance(part, Thought)]
+    if text := "".join([thought.text for thought in thoughts if not thought.summary]):
+        encoded["reasoning_content"] = text
+    if entries := [entry for thought in thoughts if thought.state for entry in entries_of(thought.state)]:
+        encoded["reasoning_details"] = entries
+    if refusal := "".join([part.text for part in parts if isinstance(part, Refusal)]):
+        encoded["refusal"] = refusal
+
+
+def _encode_content(parts: list[Part], job: Conversion) -> str | list[Json]:
+    """A lone text is a string, which every compatible server takes."""
+    if len(parts) == 1 and type(parts[0]) is Text and not (parts[0].cache and _keeps(parts[0].cache, job)):
+        return parts[0].text
+    content = []
+    for part in parts:
+        assert isinstance(part, (Text, File))
+        content.append({"type": "text", "text": part.text} if isinstance(part, Text) else encode_file(part))
+        if part.cache and _keeps(part.cache, job):
+            write_mark(part.cache, content[-1], part.cache.field, job)
+    return content or ""
+
+
+def _keeps(mark: CacheMark, job: Conversion) -> bool:
+    """Only a server that fronts Claude knows `cache_control`; others may refuse it."""
+    return mark.field == BREAKPOINT or getattr(job.options.provider_profile, "keeps_cache_control", False)
+
+
+def _encode_tool(tool: Tool) -> Json:
+    function: Json = {"name": tool.name, "description": tool.description, "parameters": tool.schema}
+    if not tool.description:
+        del function["description"]
+    if tool.strict:
+        function["strict"] = True
+    return {"type": "function", "function": function}
+
+
+def _encode_choice(choice: ToolChoice) -> str | Json:
+    tools = [{"type": "function", "function": {"name": key.name}} for key in choice.allowed]
+    if not tools or choice.mode == "none":
+        return choice.mode
+    return (
+        tools[0] if choice.named else {"type": "allowed_tools", "allowed_tools": {"mode": choice.mode, "tools": tools}}
+    )
+
+
+def _encode_search(search: WebSearch, job: Conversion) -> Json:
+    encoded = web_search.hosts_encoding(search, job)
+    if encoded is None:
+        encoded = web_search.take_options(search, (web_search.CONTEXT_SIZE, web_search.LOCATION), job)
+        if "user_location" in encoded:
+            encoded["user_location"] = {"type": "approximate", "approximate": encoded["user_location"]}
+    return encoded

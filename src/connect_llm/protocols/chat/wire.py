@@ -1,0 +1,88 @@
+"""The format's vocabulary, and what it can hold."""
+
+from functools import lru_cache
+
+from ...ir.parts import DETAILS, SIGNATURE, File, State
+from ...ir.request import USER
+from ...ir.response import FAILED, FILTERED, LENGTH, STOP, TOOL_CALLS
+from ...ir.traits import AnswerTraits, IdRules, RequestTraits
+from ...models import openai_model
+from ...passes.media import PDF, WEB_IMAGES, is_public_url
+from ..openai_common import request as common
+from .details import entries_of
+
+SETTING_KEYS = common.SETTING_KEYS | {
+    "max_completion_tokens": "max_tokens",
+    "stop": "stop",
+    "n": "choices",
+    "seed": "seed",
+    "presence_penalty": "presence_penalty",
+    "frequency_penalty": "frequency_penalty",
+    "logprobs": "logprobs",
+    "verbosity": "verbosity",
+    "imageConfig": "image_config",
+}
+FINISHES = {
+    "stop": STOP,
+    "eos": STOP,
+    "tool_calls": TOOL_CALLS,
+    "function_call": TOOL_CALLS,
+    "length": LENGTH,
+    "model_length": LENGTH,
+    "content_filter": FILTERED,
+    "error": FAILED,
+    "insufficient_system_resource": FAILED,
+}
+AUDIO_FORMATS = {"audio/wav": "wav", "audio/mp3": "mp3", "audio/mpeg": "mp3"}
+
+
+def _is_image(file: File) -> bool:
+    return file.kind == "image" and (not file.mime or file.mime in WEB_IMAGES)
+
+
+def _takes_file(file: File, place: str) -> bool:
+    if place != USER:
+        return False
+    if file.kind == "file":
+        return file.mime in (PDF, "")
+    return not file.file_id and (file.kind == "video" or file.mime in AUDIO_FORMATS or _is_image(file))
+
+
+def _takes_state(state: State, on_thought: bool) -> bool:
+    return state.kind == DETAILS and bool(entries_of(state)) if on_thought else state.kind == SIGNATURE
+
+
+_IDS = IdRules(longest=40)
+
+
+@lru_cache(maxsize=256)
+def request_traits(model: str) -> RequestTraits:
+    return RequestTraits(
+        tool_name=common.NAME,
+        ids=_IDS,
+        schemas=common.SCHEMAS,
+        takes_file=_takes_file,
+        takes_url=lambda file: file.kind in ("image", "video") and is_public_url(file),
+        takes_state=_takes_state,
+        inlines_text=True,
+        file_ids="openai",
+        most_tools=openai_model(model).most_tools,
+        refusals=True,
+        empty_messages=True,
+        plain_reasoning="anyone",
+    )
+
+
+ANSWER_TRAITS = AnswerTraits(
+    ids=_IDS,
+    takes_file=lambda file: file.kind == "image",
+    takes_urls=True,
+    finish_key="finish_reason",
+    carrier="turn",
+    id_prefix="chatcmpl-",
+    needs_time=True,
+    many_choices=True,
+    streams_many_choices=True,
+    refusals=True,
+    citations=True,
+)

@@ -1,0 +1,134 @@
+"""Reading content blocks."""
+
+from ...core import fields
+from ...core.conversion import Conversion
+from ...core.errors import invalid, wrong_type
+from ...core.paths import At, Json
+from ...ir.parts import REDACTED, SIGNATURE, Call, File, Opaque, Part, State, Text, Thought
+from ...passes.marks import MARK_KEYS, read_mark
+from ...passes.media import file_from_bytes, file_from_text, file_from_url
+
+_TEXT_KEYS = MARK_KEYS | {"type", "text"}
+_CALL_KEYS = MARK_KEYS | {"type", "id", "name", "input"}
+_FILE_KEYS = MARK_KEYS | {"type", "source", "title"}
+_CODES = {"citations": "citations_omitted"}
+_DEFAULTS = {"caller": {"type": "direct"}, "citations": {"enabled": False}}
+_ARTIFACT_ENDINGS = ("_tool_use", "_tool_result", "_tool_listing", "container_upload")
+
+
+def read_blocks(holder: Json, key: str, at: At, job: Conversion) -> list[Part]:
+    """Content that holds no tool result."""
+    content = holder.get(key)
+    if isinstance(content, str):
+        return [Text(content)]
+    parts: list[Part] = []
+    if isinstance(content, list):
+        for index, block in enumerate(content):
+            read_block(block, (at, key, index), parts, job)
+    elif content is not None:
+        raise wrong_type((at, key), "a string or an array", content)
+    return parts
+
+
+def read_block(block: object, at: At, parts: list[Part], job: Conversion) -> None:
+    if not isinstance(block, dict):
+        raise wrong_type(at, "an object", block)
+    kind = block.get("type")
+    if kind == "text":
+        text = block.get("text")
+        if isinstance(text, str) and len(block) == 2:
+            parts.append(Text(text))
+        else:
+            parts.append(Text(fields.string(block, "text", at), read_mark(block, at, job)))
+            job.drop_others(block, _TEXT_KEYS, at, _CODES)
+    elif kind == "tool_use":
+        parts.append(read_call(block, at, job))
+    else:
+        _read_other(fields.required_string(block, "type", at), block, at, parts, job)
+
+
+def read_call(block: Json, at: At, job: Conversion) -> Call:
+    id, name, arguments = block.get("id"), block.get("name"), block.get("input")
+    if isinstance(id, str) and name and isinstance(name, str) and isinstance(arguments, dict) and len(block) == 4:
+        return Call(id, name, job.own(arguments, (at, "input")), at)
+    job.drop_others(block, _CALL_KEYS, at, defaults=_DEFAULTS)
+    arguments = job.own(fields.mapping(block, "input", at), (at, "input"))
+    id, name = fields.string(block, "id", at), fields.required_string(block, "name", at)
+    return Call(id, name, arguments, at, cache=read_mark(block, at, job))
+
+
+def _read_other(kind: str, block: Json, at: At, parts: list[Part], job: Conversion) -> None:
+    if kind in ("thinking", "redacted_thinking"):
+        parts.append(read_thought(kind, block, at, job))
+    elif job.is_answer:
+        parts.append(opaque(kind, block, at, job))
+    elif kind in ("image", "document"):
+        _read_file(kind, block, at, parts, job)
+    elif kind == "search_result":
+        heading = "\n".join(filter(None, (fields.string(block, key, at) for key in ("title", "source"))))
+        text = "\n".join(
+            filter(None, [heading, *(part.text for part in _leaves(block, at, job) if isinstance(part, Text))])
+        )
+        parts.append(Text(text, read_mark(block, at, job)))
+        job.drop_others(block, _FILE_KEYS | {"content"}, at, _CODES, _DEFAULTS)
+    elif kind == "tool_reference":
+        parts.append(Text(f"Tool loaded: {fields.string(block, 'tool_name', at)}", read_mark(block, at, job)))
+    elif kind == "compaction" and block.get("content"):  # the summary is all that the client keeps of what preceded it
+        parts.append(Text(fields.string(block, "content", at), read_mark(block, at, job)))
+        job.drop_others(block, _TEXT_KEYS | {"content"}, at)
+    else:
+        job.drop_type(_code_for(kind, "unsupported_content_block"), at, kind)
+
+
+def read_thought(kind: str, block: Json, at: At, job: Conversion) -> Thought:
+    job.has_reasoning = True
+    job.drop_others(block, {"type", "thinking", "signature", "data"}, at, {"cache_control": "cache_control_omitted"})
+    key, state = ("signature", SIGNATURE) if kind == "thinking" else ("data", REDACTED)
+    data = fields.string(block, key, at)
+    return Thought(fields.string(block, "thinking", at), at, State(state, data, (at, key)) if data else None)
+
+
+def opaque(kind: str, block: Json, at: At, job: Conversion) -> Opaque:
+    return Opaque(kind, job.keep_opaque(block, at), at, _code_for(kind, "response_content_omitted"))
+
+
+def _code_for(kind: str, otherwise: str) -> str:
+    return "hosted_tool_artifact_omitted" if kind.endswith(_ARTIFACT_ENDINGS) else otherwise
+
+
+def _leaves(holder: Json, at: At, job: Conversion) -> list[Part]:
+    """The text and images inside a block. Nothing nests further."""
+    if isinstance(holder.get("content"), str):
+        return [Text(holder["content"])]
+    parts: list[Part] = []
+    for block, where in fields.mappings(holder, "content", at):
+        if block.get("type") in ("text", "image"):
+            read_block(block, where, parts, job)
+        else:
+            job.drop_type("unsupported_content_block", where, fields.required_string(block, "type", where))
+    return parts
+
+
+def _read_file(kind: str, block: Json, at: At, parts: list[Part], job: Conversion) -> None:
+    source, where = fields.required_mapping(block, "source", at), (at, "source")
+    form, file_kind = source.get("type"), "image" if kind == "image" else "file"
+    job.drop_others(block, _FILE_KEYS, at, _CODES, _DEFAULTS)
+    job.drop_others(source, {"type", "media_type", "data", "url", "file_id", "content"}, where)
+    title, mark = fields.string(block, "title", at), read_mark(block, at, job)
+    if form == "content" and kind == "document":
+        parts += [*([Text(title)] if title else []), *_leaves(source, where, job)]
+        return
+    if form == "base64":
+        mime = fields.required_string(source, "media_type", where)
+        file = file_from_bytes(mime, fields.required_string(source, "data", where), at)
+    elif form == "text":
+        file = file_from_text(fields.string(source, "data", where), at)
+    elif form == "url":
+        mime = "" if kind == "image" else "application/pdf"
+        file = file_from_url(file_kind, fields.required_string(source, "url", where), (where, "url"), mime)
+    elif form == "file":
+        file = File(file_kind, at, file_id=fields.required_string(source, "file_id", where))
+    else:
+        raise invalid((where, "type"), "expected base64, text, url, file or content")
+    file.name, file.cache = title, mark
+    parts.append(file)

@@ -1,0 +1,161 @@
+"""Reading a stream."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ...core import fields
+from ...core.conversion import Conversion
+from ...core.errors import invalid
+from ...core.paths import ROOT, At, Json, label
+from ...ir.parts import SIGNATURE, Call, Opaque, Part, State, Text, Thought
+from ...ir.sink import TEXT, THOUGHT, LiveCall
+from ...passes.arguments import parse_object
+from ...passes.failures import is_error, read_failure
+from ...passes.lifecycle import Flow, Lifecycle
+from ..base import Decoder, Protocol
+from .content_decode import read_block
+from .response_decode import read_finish
+
+_DELTA = "delta"
+
+
+@dataclass(slots=True)
+class _Block:
+    """One that has started and not yet stopped."""
+
+    flow: Flow
+    part: Part
+    call: LiveCall | None = None
+    pieces: dict[str, list[str]] = field(default_factory=dict)  # of a signature or an opaque block, by key
+
+
+class StreamDecoder(Decoder):
+    __slots__ = ("blocks",)
+
+    def __init__(self, protocol: Protocol, life: Lifecycle, job: Conversion) -> None:
+        super().__init__(protocol, life, job)
+        self.blocks: dict[int, _Block] = {}
+
+    def feed(self, event: Json) -> None:
+        if event.get("type") != "content_block_delta":
+            self._other(event)
+            return
+        index, delta = event.get("index"), event.get("delta")
+        block = self.blocks.get(index) if type(index) is int else None
+        if block is None or not isinstance(delta, dict):
+            self._stray(event)
+            return
+        kind = delta.get("type")
+        if kind == "text_delta" and isinstance(text := delta.get("text"), str):
+            block.flow.text(TEXT, text, _DELTA)
+        elif kind == "input_json_delta" and block.call and isinstance(text := delta.get("partial_json"), str):
+            block.flow.arguments(block.call, text)
+        elif kind == "thinking_delta":
+            block.flow.text(THOUGHT, fields.string(delta, "thinking", _DELTA), _DELTA)
+        else:
+            self._other_delta(fields.required_string(delta, "type", _DELTA), delta, block)
+
+    def _stray(self, event: Json) -> None:
+        fields.required_mapping(event, "delta", ROOT)
+        if not self.life.first().finished:
+            raise invalid("index", "this delta is for a block that is not open")
+        self.job.report("late_stream_content_ignored", _DELTA, "content arrived after the finish")
+
+    def _other_delta(self, kind: str, delta: Json, block: _Block) -> None:
+        if kind == "citations_delta":
+            self.job.report("citations_omitted", (_DELTA, "citation"), "citations have no equivalent in the target")
+        elif kind == "signature_delta" and isinstance(block.part, Thought):
+            self._keep(block, "signature", fields.string(delta, "signature", _DELTA))
+        elif isinstance(block.part, Opaque):
+            for key, text in delta.items() if self.job.keeps_opaque else ():
+                if key != "type" and isinstance(text, str):
+                    self._keep(block, key, text)
+        elif kind == "text_delta" or (kind == "input_json_delta" and block.call):
+            fields.string(delta, "text" if kind == "text_delta" else "partial_json", _DELTA)
+        else:
+            self.job.drop_type("unsupported_stream_delta", _DELTA, kind)
+
+    def _keep(self, block: _Block, key: str, text: str) -> None:
+        self.life.buffer.take(len(text))
+        block.pieces.setdefault(key, []).append(text)
+
+    def _other(self, event: Json) -> None:
+        life = self.life
+        if is_error(event):
+            life.fail(read_failure(event))
+            return
+        kind = fields.required_string(event, "type", ROOT)
+        if kind == "content_block_start":
+            self._start_block(event)
+        elif kind == "content_block_stop":
+            block = self.blocks.pop(fields.integer(event, "index", ROOT) or 0, None)
+            if block is not None:
+                self._stop_block(block, bool(event.get("incomplete")))
+        elif kind == "message_start":
+            self._start_message(fields.required_mapping(event, "message", ROOT))
+        elif kind == "message_delta":
+            self.read_usage(event)
+            self._finish(fields.mapping(event, "delta", ROOT), _DELTA)
+        elif kind == "message_stop":
+            life.ended = True
+        elif kind != "ping":
+            self.job.report("unsupported_stream_event", "type", f"the event type {label(kind)} is not known")
+
+    def _start_message(self, message: Json) -> None:
+        self.read_usage(message)
+        self.life.describe(fields.string(message, "id", "message"), fields.string(message, "model", "message"))
+        flow = self.life.first()
+        for block, at in fields.mappings(message, "content", "message"):  # a resumed turn can come whole
+            flow.add(self._read(block, at))
+            flow.end_run()
+        self._finish(message, "message")
+
+    def _read(self, block: Any, at: At) -> Part:
+        parts: list[Part] = []
+        read_block(block, at, parts, self.job)
+        return parts[0]
+
+    def _start_block(self, event: Json) -> None:
+        index, flow = fields.integer(event, "index", ROOT) or 0, self.life.first()
+        if index in self.blocks:
+            self._stop_block(self.blocks.pop(index), False)
+        part = self._read(event.get("content_block"), "content_block")
+        self.life.buffer.take(1)
+        block = self.blocks[index] = _Block(flow, part)
+        if isinstance(part, Call):
+            part.arguments = part.arguments or ""
+            block.call = flow.begin_call(part)
+        elif isinstance(part, (Text, Thought)):
+            flow.text(TEXT if isinstance(part, Text) else THOUGHT, part.text, "content_block")
+
+    def _stop_block(self, block: _Block, incomplete: bool) -> None:
+        flow, part = block.flow, block.part
+        if block.call is not None:
+            block.call.cut_off = incomplete
+            flow.end_call(block.call)
+        elif isinstance(part, Thought):
+            signature = "".join(block.pieces.get("signature", ()))
+            flow.end_thought(State(SIGNATURE, signature, _DELTA) if signature else part.state, part.at)
+        elif isinstance(part, Opaque):
+            self._complete(part, block)
+            flow.add(part)
+        else:
+            flow.end_run()
+
+    def _complete(self, part: Opaque, block: _Block) -> None:
+        for key, pieces in block.pieces.items():
+            if key == "partial_json":
+                part.value["input"] = parse_object("".join(pieces), part.at, self.job) or {}
+            else:
+                part.value[key] = "".join(pieces)
+
+    def _finish(self, holder: Json, at: At) -> None:
+        flow = self.life.first()
+        reason, raw = read_finish(holder, flow.choice, at, self.job)
+        if raw:
+            self.end()
+            flow.finish(reason, raw)
+
+    def end(self) -> None:
+        while self.blocks:
+            self._stop_block(self.blocks.pop(next(iter(self.blocks))), False)

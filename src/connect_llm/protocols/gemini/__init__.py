@@ -1,0 +1,35 @@
+"""Google's generateContent."""
+
+from ..base import Protocol
+from . import errors, reasoning, same_format, usage, wire
+from .request_decode import decode_request
+from .request_encode import encode_request
+from .response_decode import decode_response
+from .response_encode import encode_response
+from .stream_decode import StreamDecoder
+from .stream_encode import StreamEncoder
+
+PROTOCOL = Protocol(
+    request_traits=wire.request_traits,
+    decode_request=decode_request,
+    encode_request=encode_request,
+    read_reasoning=reasoning.read_reasoning,
+    write_reasoning=reasoning.write_reasoning,
+    answer_traits=wire.ANSWER_TRAITS,
+    decode_response=decode_response,
+    encode_response=encode_response,
+    stream_decoder=StreamDecoder,
+    stream_encoder=StreamEncoder,
+    usage_in=usage.usage_in,
+    decode_usage=usage.decode_usage,
+    encode_usage=usage.encode_usage,
+    encode_error=errors.encode_error,
+    clear_reasoning=reasoning.clear_reasoning,
+    adjust_request=same_format.adjust_request,
+    answer_in=same_format.answer_in,
+    is_final=same_format.is_final,
+    history_keys=("contents",),
+    model_in_body=False,
+    answer_model_key="modelVersion",
+    bare_errors=True,
+)

@@ -1,0 +1,109 @@
+"""Reading parts."""
+
+from ...core import fields
+from ...core.conversion import Conversion
+from ...core.errors import wrong_type
+from ...core.jsontext import dumps
+from ...core.paths import At, Json
+from ...ir.parts import SIGNATURE, Call, File, Opaque, Part, Result, State, Text, Thought
+from ...passes.media import file_from_bytes, file_from_url
+from .spelling import Keys, each
+from .wire import PLACEHOLDERS
+
+_ARTIFACTS = ("executableCode", "codeExecutionResult", "toolCall", "toolResponse")
+_READ = frozenset(
+    {"text", "thought", "thoughtSignature", "functionCall", "functionResponse", "inlineData", "fileData", *_ARTIFACTS}
+)
+PART_KEYS = Keys({*_READ, "mediaProcessing"})
+CALL_KEYS = Keys({"id", "name", "args", "partialArgs", "willContinue"})
+_RESULT_KEYS = Keys({"id", "name", "response", "parts"})
+_FILE_KEYS = Keys({"mimeType", "data", "fileUri", "displayName"})
+_CODES = {"mediaProcessing": "media_processing_omitted"}
+
+
+def read_part(item: object, at: At, job: Conversion) -> Part | Result | None:
+    if not isinstance(item, dict):
+        raise wrong_type(at, "an object", item)
+    state = None
+    if len(item) != 1 or not ("text" in item or "functionCall" in item or "functionResponse" in item):
+        item = PART_KEYS.camel(item)
+        state = read_signature(item, at, job)
+        if item.keys().isdisjoint(_READ) and (unknown := next((key for key in item if item[key]), None)):
+            otherwise = "response_content_omitted" if job.is_answer else "unsupported_content_block"
+            job.drop_field(at, unknown, _CODES.get(unknown, otherwise))
+            return None
+        job.drop_others(item, _READ, at, _CODES)
+    if item.get("functionCall") is not None:
+        return read_call(fields.mapping(item, "functionCall", at), state, (at, "functionCall"), job)
+    if item.get("functionResponse") is not None:
+        return _read_result(fields.mapping(item, "functionResponse", at), (at, "functionResponse"), job)
+    text = item.get("text")
+    if not (text and isinstance(text, str)):
+        text = fields.string(item, "text", at)
+        if other := _read_file(item, at, job) or _read_artifact(item, at, job):
+            other.state = state
+            return other
+    if "thought" in item and fields.boolean(item, "thought", at):
+        job.has_reasoning = True
+        return Thought(text, at, state) if text or state else None
+    return Text(text, None, state)
+
+
+def read_signature(item: Json, at: At, job: Conversion) -> State | None:
+    signature = fields.string(item, "thoughtSignature", at)
+    if not signature or (len(signature) < 64 and signature in PLACEHOLDERS):
+        return None
+    job.has_reasoning = True
+    return State(SIGNATURE, signature, (at, "thoughtSignature"))
+
+
+def read_call(call: Json, state: State | None, at: At, job: Conversion) -> Call:
+    job.drop_others(call, CALL_KEYS, at)
+    arguments = job.own(fields.mapping(call, "args", at), (at, "args"))
+    return Call(fields.string(call, "id", at), fields.required_string(call, "name", at), arguments, at, None, state)
+
+
+def _read_result(reply: Json, at: At, job: Conversion) -> Result:
+    job.drop_others(reply, _RESULT_KEYS, at)
+    response = fields.mapping(reply, "response", at)
+    is_error = len(response) == 1 and "error" in response
+    value = (
+        response["error"]
+        if is_error
+        else response["output"]
+        if len(response) == 1 and "output" in response
+        else response
+    )
+    if not isinstance(value, str):
+        value = dumps(job.own([value], (at, "response"))[0], job.exact)
+    result = Result(fields.string(reply, "id", at), value, at, fields.string(reply, "name", at), is_error)
+    if reply.get("parts"):
+        parts: list[Part] = [Text(value)]
+        for item, where in each(reply, "parts", at):
+            item = PART_KEYS.camel(item)
+            job.drop_others(item, {"inlineData", "fileData", "text"}, where, _CODES)
+            parts.append(_read_file(item, where, job) or Text(fields.string(item, "text", where)))
+        result.content = parts
+    return result
+
+
+def _read_file(item: Json, at: At, job: Conversion) -> File | None:
+    key = "inlineData" if item.get("inlineData") is not None else "fileData"
+    if item.get(key) is None:
+        return None
+    blob, at = _FILE_KEYS.camel(fields.mapping(item, key, at)), (at, key)
+    job.drop_others(blob, _FILE_KEYS, at)
+    if key == "inlineData":  # the SDKs write URL-safe base64, which no other vendor takes
+        data = fields.required_string(blob, "data", at).replace("-", "+").replace("_", "/")
+        file = file_from_bytes(fields.required_string(blob, "mimeType", at), data, at)
+    else:
+        file = file_from_url(
+            "file", fields.required_string(blob, "fileUri", at), at, fields.string(blob, "mimeType", at)
+        )
+    file.name = fields.string(blob, "displayName", at)
+    return file
+
+
+def _read_artifact(item: Json, at: At, job: Conversion) -> Opaque | None:
+    kind = next((key for key in _ARTIFACTS if item.get(key) is not None), None)
+    return Opaque(kind, job.keep_opaque(item, at), at, "hosted_tool_artifact_omitted") if kind else None

@@ -1,0 +1,58 @@
+"""Vertex streams a call's arguments as scalars, each with a JSON path. This puts them together again."""
+
+import re
+from typing import Any
+
+from ...core import fields
+from ...core.errors import invalid
+from ...core.paths import At, Json
+from .spelling import Keys
+
+_KEYS = Keys({"jsonPath", "stringValue", "numberValue", "boolValue", "nullValue", "willContinue"})
+_STEP = re.compile(r"""\.([^.\[]+)|\[(\d{1,9})\]|\['([^']*)'\]|\["([^"]*)"\]""")
+
+
+class PartialArguments:
+    __slots__ = ("arguments", "strings")
+
+    def __init__(self, arguments: Json) -> None:
+        self.arguments = arguments
+        self.strings: dict[str, tuple[Any, str | int, list[str]]] = {}  # by path: the holder, the key, the pieces
+
+    def add(self, fragment: Json, at: At, max_depth: int) -> int:
+        """Returns how much more is now held."""
+        fragment = _KEYS.camel(fragment) if "jsonPath" not in fragment else fragment
+        path = fields.required_string(fragment, "jsonPath", at)
+        if fragment.get("stringValue") is not None:
+            text = fields.string(fragment, "stringValue", at)
+            if path not in self.strings:
+                self.strings[path] = (*self._make_room(path, at, max_depth), [])
+            self.strings[path][2].append(text)
+            return len(path) + len(text)
+        holder, key = self._make_room(path, at, max_depth)
+        number = fields.number(fragment, "numberValue", at)
+        holder[key] = fields.boolean(fragment, "boolValue", at) if number is None else number
+        return len(path)
+
+    def _make_room(self, path: str, at: At, max_depth: int) -> tuple[Any, str | int]:
+        steps = [
+            int(index) if index else plain or single or double for plain, index, single, double in _STEP.findall(path)
+        ]
+        if not 0 < len(steps) <= max_depth:
+            raise invalid((at, "jsonPath"), "expected a JSON path within the nesting limit")
+        holder: Any = self.arguments
+        for step, following in zip(steps, [*steps[1:], None], strict=True):
+            blank: Any = None if following is None else [] if isinstance(following, int) else {}
+            if isinstance(holder, dict) and isinstance(step, str):
+                holder.setdefault(step, blank)
+            elif isinstance(holder, list) and isinstance(step, int) and step <= len(holder):
+                holder += [blank] * (step == len(holder))
+            else:
+                raise invalid((at, "jsonPath"), "the path does not fit the arguments so far")
+            holder = holder if following is None else holder[step]
+        return holder, steps[-1]
+
+    def whole(self) -> Json:
+        for holder, key, pieces in self.strings.values():
+            holder[key] = "".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return self.arguments

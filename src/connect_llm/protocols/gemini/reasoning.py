@@ -1,0 +1,75 @@
+"""The thinking controls."""
+
+from ...core import fields
+from ...core.conversion import Conversion
+from ...core.paths import ROOT, At, Json
+from ...core.reasoning import Intent
+from ...models import GeminiModel, gemini_model
+from ...passes.effort import (
+    NO_INTENT,
+    Controls,
+    asks_for_amount,
+    budget_for_effort,
+    effort_of,
+    exact_budget,
+    intent_at,
+    stand_in,
+)
+from .spelling import Keys, either
+
+_KEYS = Keys({"thinkingLevel", "thinkingBudget", "includeThoughts"})
+
+
+def config_key(payload: Json) -> str:
+    return either(payload, "generationConfig", "generation_config")
+
+
+def read_reasoning(payload: Json, job: Conversion) -> tuple[Intent, At]:
+    config = fields.mapping(payload, outer := config_key(payload), ROOT)
+    thinking = fields.mapping(config, key := either(config, "thinkingConfig", "thinking_config"), outer)
+    at = (outer, key)
+    if not thinking:
+        return NO_INTENT, at
+    thinking = _KEYS.camel(thinking)
+    job.drop_others(thinking, _KEYS, at)
+    level = fields.string(thinking, "thinkingLevel", at).lower().removeprefix("thinking_level_")
+    budget, shown = fields.integer(thinking, "thinkingBudget", at), fields.boolean(thinking, "includeThoughts", at)
+    return intent_at(at, "", "" if level == "unspecified" else level, budget, shown), at
+
+
+def write_reasoning(body: Json, controls: Controls, job: Conversion) -> None:
+    intent = controls.intent
+    if intent is NO_INTENT:
+        return
+    model = gemini_model(controls.family)
+    thinking: Json = {}
+    if asks_for_amount(intent) and model.levels is not None:
+        if exact_budget(intent):
+            job.report("gemini_budget_to_level", controls.at, "this model takes a thinking level, and no exact budget")
+        effort = effort_of(intent, controls.at, job, model.default_level)
+        thinking["thinkingLevel"] = stand_in(effort, model.levels, controls.at, job, "gemini_effort_mapped")
+    elif asks_for_amount(intent):
+        thinking["thinkingBudget"] = _budget(model, controls, job)
+    if intent.include_thoughts is not None and thinking.get("thinkingBudget") != 0:
+        thinking["includeThoughts"] = intent.include_thoughts
+    if thinking:
+        key = config_key(body)
+        body[key] = fields.mapping(body, key, ROOT) | {"thinkingConfig": thinking}
+
+
+def _budget(model: GeminiModel, controls: Controls, job: Conversion) -> int:
+    intent = controls.intent
+    wanted = 0 if intent.disabled else exact_budget(intent) or budget_for_effort(intent, controls.at, job) or -1
+    if wanted == -1 or (wanted == 0 and model.stops_thinking):
+        return wanted
+    budget = min(max(wanted, model.budgets[0]), model.budgets[1])
+    if budget != wanted:
+        job.report("gemini_budget_adjusted", controls.at, f"the thinking budget became {budget}, the nearest allowed")
+    return budget
+
+
+def clear_reasoning(body: Json) -> None:
+    config = body.get(config_key(body))
+    if isinstance(config, dict):
+        config.pop("thinkingConfig", None)
+        config.pop("thinking_config", None)

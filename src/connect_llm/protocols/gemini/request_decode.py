@@ -1,0 +1,199 @@
+"""Reading a request."""
+
+from ...core import fields
+from ...core.context import ToolKey
+from ...core.conversion import Conversion
+from ...core.errors import invalid, wrong_type
+from ...core.paths import ROOT, At, Json
+from ...ir.parts import Opaque, Part, Result, Text, Thought
+from ...ir.request import ASSISTANT, SYSTEM, USER, Message, OutputFormat, Request, Tool, ToolChoice, WebSearch
+from ...passes import web_search
+from ...passes.server_state import refuse_server_state
+from ...passes.settings import Layout, read_settings
+from .content_decode import read_part
+from .spelling import Keys, each, either, snake_case
+from .wire import SETTING_KEYS
+
+
+def _both_spellings(keys: Json) -> Json:
+    return {snake_case(key): value for key, value in keys.items()} | keys
+
+
+def _layout(settings: dict[str, str], structure: tuple[str, ...], codes: dict[str, str], defaults: Json) -> Layout:
+    return Layout(
+        _both_spellings(settings),
+        frozenset(_both_spellings(dict.fromkeys(structure, ""))),
+        _both_spellings(codes),
+        _both_spellings(defaults),
+    )
+
+
+_CODES = {
+    "safetySettings": "safety_settings_omitted",
+    "continuationToken": "continuation_token_omitted",
+    "mediaProcessing": "media_processing_omitted",
+}
+_TOP = ("model", "contents", "systemInstruction", "generationConfig", "tools", "toolConfig", "cachedContent")
+_OUTPUT = ("responseMimeType", "responseJsonSchema", "responseSchema", "responseFormat")
+_TOP_LAYOUT = _layout({}, _TOP, _CODES, {"store": False})
+_CONFIG_LAYOUT = _layout(SETTING_KEYS, (*_OUTPUT, "thinkingConfig"), _CODES, {"responseModalities": ["TEXT"]})
+_OUTPUT_KEYS = Keys({*_OUTPUT, "mimeType"})
+_SEARCHES = ("googleSearch", "googleSearchRetrieval")
+_TOOL_KEYS = Keys({"functionDeclarations", *_SEARCHES})
+_FUNCTION_KEYS = Keys({"name", "description", "parameters", "parametersJsonSchema"})
+_CALLING_KEYS = Keys({"functionCallingConfig", "mode", "allowedFunctionNames", "excludeDomains"})
+_CONTENT_KEYS = frozenset({"role", "parts"})
+_ROLES = {
+    "user": USER,
+    "model": ASSISTANT,
+    "": USER,
+    "function": USER,
+    "tool": USER,
+    "system": SYSTEM,
+    "assistant": ASSISTANT,
+}
+_MODES = {
+    "": "auto",
+    "MODE_UNSPECIFIED": "auto",
+    "AUTO": "auto",
+    "VALIDATED": "auto",
+    "NONE": "none",
+    "ANY": "required",
+}
+
+
+def decode_request(payload: Json, job: Conversion) -> Request:
+    request = Request([], [], {})
+    read_settings(payload, _TOP_LAYOUT, ROOT, request.settings, job)
+    if payload.get(key := either(payload, "cachedContent", "cached_content")):
+        refuse_server_state("cached_content_omitted", key, job)
+    if (system := payload.get(key := either(payload, "systemInstruction", "system_instruction"))) is not None:
+        if isinstance(system, str):
+            request.items.append(Message(SYSTEM, [Text(system)], key))
+        else:
+            _read_content(fields.mapping(payload, key, ROOT), SYSTEM, key, request.items, job)
+    if not isinstance(payload.get("contents"), dict):
+        fields.required_array(payload, "contents", ROOT)
+    for content, at in each(payload, "contents", ROOT):
+        given = content.get("role") or ""
+        role = _ROLES.get(given) or _ROLES.get(given.lower()) if isinstance(given, str) else None
+        if role is None:
+            raise invalid((at, "role"), "expected user or model")
+        _read_content(content, role, at, request.items, job)
+    if "tools" in payload:
+        for tool, at in each(payload, "tools", ROOT):
+            _read_tool(_TOOL_KEYS.camel(tool), at, request, job)
+    if (key := either(payload, "toolConfig", "tool_config")) in payload:
+        request.choice = _read_choice(_CALLING_KEYS.camel(fields.mapping(payload, key, ROOT)), key, job)
+    if config := fields.mapping(payload, key := either(payload, "generationConfig", "generation_config"), ROOT):
+        read_settings(config, _CONFIG_LAYOUT, key, request.settings, job)
+        if not _OUTPUT_SPELLINGS.isdisjoint(config):
+            request.output = _read_output(_OUTPUT_KEYS.camel(config), key, job)
+    return request
+
+
+_OUTPUT_SPELLINGS = frozenset({*_OUTPUT, *map(snake_case, _OUTPUT)})
+
+
+def _read_content(content: Json, role: str, at: At, items: list[Message | Result], job: Conversion) -> None:
+    if len(content) > 2 or "role" not in content or "parts" not in content:
+        job.drop_others(content, _CONTENT_KEYS, at)
+    given = content.get("parts")
+    if not isinstance(given, list):
+        if given is not None and not isinstance(given, dict):
+            raise wrong_type((at, "parts"), "an array", given)
+        given = [given] if given else []
+    parts: list[Part] = []
+    for index, item in enumerate(given):
+        part = read_part(item, (at, "parts", index), job)
+        if isinstance(part, Result):
+            items.append(part)
+        elif isinstance(part, Opaque):
+            job.drop_type(part.code, part.at, part.type)
+            if part.state is not None:
+                parts.append(Text("", state=part.state))
+        elif part is not None:
+            parts.append(part)
+    last = items[-1] if items else None
+    if role is ASSISTANT and type(last) is Message and last.role is ASSISTANT:
+        _continue_turn(last.parts, parts)
+    elif parts:
+        items.append(Message(role, parts, at))
+
+
+def _continue_turn(turn: list[Part], more: list[Part]) -> None:
+    """The SDK's chats send a streamed answer back as one content per chunk."""
+    last, first = turn[-1], more[0] if more else None
+    joins = isinstance(last, (Text, Thought)) and isinstance(first, type(last)) and len(last.text) < _LONGEST_JOIN
+    if (
+        joins
+        and isinstance(last, (Text, Thought))
+        and isinstance(first, (Text, Thought))
+        and not (last.state and first.state)
+    ):
+        last.text, last.state = last.text + first.text, last.state or first.state
+        more = more[1:]
+    turn += more
+
+
+_LONGEST_JOIN = 2**16  # joining copies, so without an end to it the work would not be linear
+
+
+def _read_tool(tool: Json, at: At, request: Request, job: Conversion) -> None:
+    for key, value in tool.items():
+        if key == "functionDeclarations":
+            request.tools += [_read_function(item, where, job) for item, where in each(tool, key, at)]
+        elif key in _SEARCHES and value is not None and request.web_search is None:
+            request.web_search = _read_search(fields.mapping(tool, key, at), (at, key), job)
+        elif value is not None:
+            job.drop_field(at, key, "hosted_tool_omitted")
+
+
+def _read_function(item: Json, at: At, job: Conversion) -> Tool:
+    item = _FUNCTION_KEYS.camel(item)
+    job.drop_others(item, _FUNCTION_KEYS, at)
+    key = "parameters" if item.get("parametersJsonSchema") is None else "parametersJsonSchema"
+    tool = Tool(
+        fields.required_string(item, "name", at), fields.string(item, "description", at), item.get(key), at, key
+    )
+    tool.openapi = key == "parameters"
+    return tool
+
+
+def _read_search(config: Json, at: At, job: Conversion) -> WebSearch:
+    search = web_search.new_search(config, at, ("excludeDomains", "exclude_domains"), job)
+    web_search.read_domains(search, web_search.BLOCKED, config, either(config, "excludeDomains", "exclude_domains"), at)
+    return search
+
+
+def _read_choice(config: Json, at: At, job: Conversion) -> ToolChoice | None:
+    job.drop_others(config, {"functionCallingConfig"}, at)
+    calling = _CALLING_KEYS.camel(fields.mapping(config, "functionCallingConfig", at))
+    if not calling:
+        return None
+    at = (at, "functionCallingConfig")
+    job.drop_others(calling, {"mode", "allowedFunctionNames"}, at)
+    mode = _MODES.get(fields.string(calling, "mode", at).upper())
+    if mode is None:
+        raise invalid((at, "mode"), "expected AUTO, ANY, NONE or VALIDATED")
+    allowed = [ToolKey(name) for name in fields.strings(calling, "allowedFunctionNames", at) if mode != "none"]
+    return ToolChoice(mode, at, allowed, named=mode == "required" and len(allowed) == 1)
+
+
+def _read_output(config: Json, at: At, job: Conversion) -> OutputFormat | None:
+    mime, output = fields.string(config, "responseMimeType", at), None
+    for key in ("responseSchema", "responseJsonSchema"):
+        if config.get(key) is not None:
+            output = OutputFormat((at, key), config[key], openapi=key == "responseSchema")
+    for entry, where in each(config, "responseFormat", at):
+        job.drop_others(entry, {"text"}, where)
+        text, where = _OUTPUT_KEYS.camel(fields.mapping(entry, "text", where)), (where, "text")
+        mime = fields.string(text, "mimeType", where).lower().replace("_", "/") or mime
+        if text.get("schema") is not None:
+            output = OutputFormat((where, "schema"), text["schema"])
+    if mime == "application/json":
+        return output or OutputFormat((at, "responseMimeType"))
+    if mime not in ("", "text/plain"):
+        job.report("response_format_omitted", (at, "responseMimeType"), "the target's only structured output is JSON")
+        return None
+    return output

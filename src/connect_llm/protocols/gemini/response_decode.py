@@ -1,0 +1,118 @@
+"""Reading a response. A stream's chunks have the same shape, and use the same readers."""
+
+from datetime import datetime
+
+from ...core import fields
+from ...core.conversion import Conversion
+from ...core.errors import invalid, wrong_type
+from ...core.paths import ROOT, At, Json, label
+from ...core.usage import NO_USAGE
+from ...ir.parts import Annotations, Part, Result, Text
+from ...ir.response import FILTERED, OTHER, STOP, Choice, Response
+from .content_decode import read_part
+from .spelling import Keys, either
+from .wire import FINISHES
+
+# What is read, then bookkeeping, whose loss is none.
+ANSWER_KEYS = Keys(
+    {
+        *("candidates", "promptFeedback", "usageMetadata", "responseId", "modelVersion", "createTime"),
+        *("modelStatus", "sdkHttpResponse", "automaticFunctionCallingHistory"),
+    }
+)
+_QUIET = frozenset(
+    {
+        *("content", "index", "finishReason", "logprobsResult"),
+        *("finishMessage", "safetyRatings", "avgLogprobs", "tokenCount"),
+    }
+)
+_CODES = {
+    "groundingMetadata": "grounding_metadata_omitted",
+    "groundingAttributions": "grounding_metadata_omitted",
+    "citationMetadata": "grounding_metadata_omitted",
+    "urlContextMetadata": "grounding_metadata_omitted",
+    "continuationToken": "continuation_token_omitted",
+}
+_CANDIDATE_KEYS = Keys({*_QUIET, *_CODES})
+_LOGPROB_KEYS = Keys({"chosenCandidates", "topCandidates", "logProbability"})
+
+
+def decode_response(payload: Json, job: Conversion) -> Response:
+    payload = read_answer(payload, job)
+    response = Response(*read_head(payload), [], NO_USAGE)
+    for given, at in fields.mappings(payload, "candidates", ROOT):
+        candidate, items = read_candidate(given, at, job)
+        where = (at, "content", "parts")
+        parts = [part for index, item in enumerate(items) if (part := read_answer_part(item, (where, index), job))]
+        if candidate.get("logprobsResult") and (text := next((p for p in parts if isinstance(p, Text)), None)):
+            text.annotations = read_logprobs(candidate, at)
+        response.choices.append(Choice(parts, *(read_finish(candidate, at) or (STOP, "")), at, len(response.choices)))
+    if not response.choices:
+        if is_blocked(payload, job):
+            response.choices.append(Choice([], FILTERED))
+        elif payload.get("candidates") is None and not payload.get("usageMetadata"):
+            raise wrong_type("candidates", "an array", None)
+    return response
+
+
+def read_answer(payload: Json, job: Conversion) -> Json:
+    if not payload.keys() <= ANSWER_KEYS:
+        payload = ANSWER_KEYS.camel(payload)
+        job.drop_others(payload, ANSWER_KEYS, ROOT)
+    return payload
+
+
+def read_head(payload: Json) -> tuple[str, str, int | None]:
+    created = fields.string(payload, "createTime", ROOT)
+    try:
+        seconds = int(datetime.fromisoformat(created).timestamp()) if created else None
+    except (ValueError, OverflowError):
+        raise invalid("createTime", "expected an RFC 3339 time") from None
+    return fields.string(payload, "responseId", ROOT), fields.string(payload, "modelVersion", ROOT), seconds
+
+
+def is_blocked(payload: Json, job: Conversion) -> bool:
+    feedback = fields.mapping(payload, "promptFeedback", ROOT)
+    key = either(feedback, "blockReason", "block_reason")
+    reason = fields.string(feedback, key, "promptFeedback")
+    if reason:
+        job.report("prompt_blocked", ("promptFeedback", key), f"the prompt was blocked: {label(reason)}")
+    return bool(reason)
+
+
+def read_candidate(candidate: Json, at: At, job: Conversion) -> tuple[Json, list[object]]:
+    """The candidate in camelCase, and its parts, unread."""
+    if not candidate.keys() <= _QUIET:
+        candidate = _CANDIDATE_KEYS.camel(candidate)
+        job.drop_others(candidate, _QUIET, at, _CODES)
+    return candidate, fields.array(fields.mapping(candidate, "content", at), "parts", (at, "content"))
+
+
+def read_answer_part(item: object, at: At, job: Conversion) -> Part | None:
+    part = read_part(item, at, job)
+    if isinstance(part, Result):
+        job.drop_type("response_content_omitted", at, "functionResponse")
+        return None
+    return part
+
+
+def read_finish(candidate: Json, at: At) -> tuple[str, str] | None:
+    raw = fields.string(candidate, "finishReason", at).upper()
+    return (FINISHES.get(raw, OTHER), raw) if raw and raw != "FINISH_REASON_UNSPECIFIED" else None
+
+
+def read_logprobs(candidate: Json, at: At) -> Annotations:
+    result, where = _LOGPROB_KEYS.camel(fields.mapping(candidate, "logprobsResult", at)), (at, "logprobsResult")
+    tops = [
+        [_logprob(*top) for top in fields.mappings(step, "candidates", place)]
+        for step, place in fields.mappings(result, "topCandidates", where)
+    ]
+    chosen = [_logprob(*entry) for entry in fields.mappings(result, "chosenCandidates", where)]
+    return Annotations(
+        at, [], [entry | {"top_logprobs": tops[n] if n < len(tops) else []} for n, entry in enumerate(chosen)]
+    )
+
+
+def _logprob(entry: Json, at: At) -> Json:
+    token, logprob = fields.string(entry, "token", at), fields.number(_LOGPROB_KEYS.camel(entry), "logProbability", at)
+    return {"token": token, "logprob": logprob or 0.0, "bytes": list(token.encode("utf-8", "replace"))}

@@ -1,0 +1,53 @@
+"""Payloads that are copied and not decoded."""
+
+from ...core.conversion import Conversion
+from ...core.fields import dicts_in, mapping
+from ...core.paths import ROOT, At, Json
+from ...passes.limit import cap_in_place
+from ...passes.unsealing import discard_envelope
+from .reasoning import config_key
+from .request_encode import needs_placeholder
+from .spelling import either
+from .wire import PLACEHOLDER
+
+
+def adjust_request(body: Json, family: str, job: Conversion) -> None:
+    emptied = set()
+    for index, content in dicts_in(body, "contents"):
+        if content.get("role") == "model" and _remove_envelopes(content, ("contents", index), family, job):
+            emptied.add(index)
+    if emptied:
+        body["contents"] = [content for index, content in enumerate(body["contents"]) if index not in emptied]
+    if job.context.max_output_tokens is not None:
+        key = config_key(body)
+        config = body[key] = mapping(body, key, ROOT)
+        cap_in_place(config, ("maxOutputTokens", "max_output_tokens"), key, job)
+
+
+def _remove_envelopes(content: Json, at: At, family: str, job: Conversion) -> bool:
+    """True if that leaves the content empty."""
+    found = False
+    for index, part in dicts_in(content, "parts"):
+        key = either(part, "thoughtSignature", "thought_signature")
+        if key in part and discard_envelope(part[key], (at, "parts", index, key), job):
+            found = True
+            del part[key]
+            if ("functionCall" in part or "function_call" in part) and needs_placeholder(family, job):
+                part[key] = PLACEHOLDER
+    if found:  # the thoughts beside an envelope are the other vendor's too, and an empty text only carried it
+        content["parts"] = [
+            part for _, part in dicts_in(content, "parts") if not part.get("thought") and part != {"text": ""}
+        ]
+    return found and not content["parts"]
+
+
+def answer_in(payload: Json) -> Json:
+    return payload
+
+
+def is_final(event: Json) -> bool:
+    feedback = event.get("promptFeedback")
+    blocked = isinstance(feedback, dict) and bool(feedback.get("blockReason"))
+    return blocked or any(
+        item.get("finishReason") or item.get("finish_reason") for _, item in dicts_in(event, "candidates")
+    )

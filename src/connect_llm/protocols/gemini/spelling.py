@@ -1,0 +1,36 @@
+"""Google's JSON: a key may be in snake_case, and one object may stand for a list of it."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ...core import fields
+from ...core.paths import At, Json
+
+
+class Keys(frozenset[str]):
+    """The known keys of one kind of object, in camelCase."""
+
+    snake: dict[str, str]
+
+    def __init__(self, keys: Iterable[str]) -> None:
+        self.snake = {snake_case(key): key for key in self}
+
+    def camel(self, holder: Json) -> Json:
+        """The object with its known keys in camelCase. Unknown keys keep their spelling, for diagnostics."""
+        if holder.keys() <= self:
+            return holder
+        return {self.snake.get(key, key): value for key, value in holder.items() if value is not None}
+
+
+def snake_case(key: str) -> str:
+    return re.sub("[A-Z]", lambda capital: f"_{capital[0].lower()}", key)
+
+
+def either(holder: Json, camel: str, snake: str) -> str:
+    """The spelling of a key that this object uses."""
+    return snake if snake in holder and holder.get(camel) is None else camel
+
+
+def each(holder: Json, key: str, at: At) -> Iterator[tuple[Json, At]]:
+    value = holder.get(key)
+    return iter([(value, (at, key))]) if isinstance(value, dict) else fields.mappings(holder, key, at)

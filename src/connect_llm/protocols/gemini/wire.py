@@ -1,0 +1,82 @@
+"""The format's vocabulary, and what it can hold."""
+
+import re
+from base64 import b64encode
+from functools import lru_cache, partial
+
+from ...ir.parts import SIGNATURE, File
+from ...ir.request import SYSTEM
+from ...ir.response import FAILED, FILTERED, LENGTH, STOP, TOOL_CALLS
+from ...ir.traits import AnswerTraits, IdRules, RequestTraits, SchemaRules
+from ...models import gemini_model
+from ...passes.history import TOOL
+from ...passes.media import GOOGLE_FILES, PDF
+
+SETTING_KEYS = {
+    "maxOutputTokens": "max_tokens",
+    "temperature": "temperature",
+    "topP": "top_p",
+    "topK": "top_k",
+    "stopSequences": "stop",
+    "candidateCount": "choices",
+    "seed": "seed",
+    "presencePenalty": "presence_penalty",
+    "frequencyPenalty": "frequency_penalty",
+    "responseLogprobs": "logprobs",
+    "logprobs": "top_logprobs",
+    "imageConfig": "image_config",
+}
+_FILTERS = (
+    *("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MODEL_ARMOR", "ESCALATION"),
+    *("IMAGE_SAFETY", "IMAGE_PROHIBITED_CONTENT", "IMAGE_RECITATION", "PUP_LIMITED_DISABLED"),
+)
+_FAILURES = ("MALFORMED_FUNCTION_CALL", "MALFORMED_RESPONSE", "UNEXPECTED_TOOL_CALL", "MISSING_THOUGHT_SIGNATURE")
+FINISHES = (
+    {"STOP": STOP, "MAX_TOKENS": LENGTH, "CONTINUATION": LENGTH}
+    | dict.fromkeys(_FILTERS, FILTERED)
+    | dict.fromkeys(_FAILURES, FAILED)
+)
+FINISH_REASONS = {STOP: "STOP", TOOL_CALLS: "STOP", LENGTH: "MAX_TOKENS", FILTERED: "SAFETY"}
+
+PLACEHOLDER = "skip_thought_signature_validator"  # documented, for calls that Gemini did not make
+PLACEHOLDERS = frozenset(
+    form
+    for text in (PLACEHOLDER, "context_engineering_is_the_way_to_go")
+    for form in (text, b64encode(text.encode()).decode())
+)
+_OWN_URLS = ("gs://", GOOGLE_FILES, "https://www.youtube.com/", "https://youtube.com/", "https://youtu.be/")
+_RESULT_TYPES = (PDF, "text/plain", "image/png", "image/jpeg", "image/webp")
+_IDS = IdRules(optional=True)
+
+
+def _takes_file(result_media: bool, file: File, place: str) -> bool:
+    return result_media and file.mime in _RESULT_TYPES if place == TOOL else place != SYSTEM
+
+
+@lru_cache(maxsize=256)
+def request_traits(model: str) -> RequestTraits:
+    rules = gemini_model(model)
+    return RequestTraits(
+        tool_name=re.compile(r"[a-zA-Z_][a-zA-Z0-9_.:-]{0,63}"),
+        ids=_IDS,
+        schemas=SchemaRules(local_only=True),
+        takes_file=partial(_takes_file, rules.result_media),
+        takes_url=lambda file: file.url.startswith(_OWN_URLS),
+        takes_state=lambda state, on_thought: state.kind == SIGNATURE,
+        object_arguments=True,
+        error_flag=True,
+        user_first=True,
+        prefill=rules.prefill,
+        late_system="never",
+    )
+
+
+ANSWER_TRAITS = AnswerTraits(
+    ids=_IDS,
+    takes_file=lambda file: True,
+    finish_key="finishReason",
+    carrier="parts",
+    many_choices=True,
+    object_arguments=True,
+    streams_arguments=False,
+)

@@ -1,0 +1,40 @@
+"""Citations and log probabilities on text."""
+
+from ...core import fields
+from ...core.conversion import Conversion
+from ...core.paths import At, Json
+from ...ir.parts import Citation
+
+
+def read_citations(holder: Json, at: At, job: Conversion) -> list[Citation]:
+    cited = (read_citation(annotation, where, job) for annotation, where in fields.mappings(holder, "annotations", at))
+    return [citation for citation in cited if citation]
+
+
+def read_citation(annotation: Json, at: At, job: Conversion) -> Citation | None:
+    """Chat nests a citation's fields under its type, and Responses does not. Only answers can hold one."""
+    if annotation.get("type") != "url_citation" or not job.is_answer:
+        job.drop_type("annotations_omitted", at, annotation.get("type"))
+        return None
+    body = fields.mapping(annotation, "url_citation", at) or annotation
+    url, title = fields.string(body, "url", at), fields.string(body, "title", at)
+    return Citation(url, title, fields.count(body, "start_index", at), fields.count(body, "end_index", at))
+
+
+def citation_fields(citation: Citation, offset: int = 0) -> Json:
+    start, end = citation.start + offset, citation.end + offset
+    return {"url": citation.url, "title": citation.title, "start_index": start, "end_index": end}
+
+
+def read_logprobs(holder: Json, key: str, at: At, job: Conversion) -> list[Json]:
+    return [
+        _logprob(entry, where, job)
+        | {"top_logprobs": [_logprob(*top, job) for top in fields.mappings(entry, "top_logprobs", where)]}
+        for entry, where in fields.mappings(holder, key, at)
+    ]
+
+
+def _logprob(entry: Json, at: At, job: Conversion) -> Json:
+    token = fields.string(entry, "token", at)
+    spelled = job.own(fields.array(entry, "bytes", at), (at, "bytes")) or list(token.encode("utf-8", "replace"))
+    return {"token": token, "logprob": fields.number(entry, "logprob", at) or 0.0, "bytes": spelled}

@@ -1,0 +1,137 @@
+"""Reading the items that requests and answers share."""
+
+from ...core import fields
+from ...core.context import ToolKey
+from ...core.conversion import Conversion
+from ...core.errors import wrong_type
+from ...core.paths import At, Json
+from ...ir.parts import ENCRYPTED, PHASE, Annotations, Call, File, Opaque, Part, Refusal, State, Text, Thought
+from ...passes.marks import MARK_KEYS, read_mark
+from ...passes.media import file_from_bytes, file_from_data, file_from_url
+from ..openai_common.annotations import read_citations, read_logprobs
+from ..openai_common.request import read_detail
+from .wire import PARAGRAPH, PHASES
+
+ITEM_KEYS = frozenset({"type", "id", "status"})  # bookkeeping, whose loss is none
+MESSAGE_KEYS = ITEM_KEYS | {"role", "content", "phase"}
+ITEM_DEFAULTS = {"caller": {"type": "direct"}, "async": False}
+_CALL_KEYS = ITEM_KEYS | {"call_id", "name", "namespace", "arguments", "input", "item_id", "output_index"}
+_THOUGHT_KEYS = ITEM_KEYS | {"summary", "content", "encrypted_content", "format"}
+_TEXT_KEYS = MARK_KEYS | {"type", "text", "annotations", "logprobs", "parsed"}
+_FILE_KEYS = MARK_KEYS | {"type", "image_url", "file_id", "file_data", "file_url", "filename", "detail"}
+_TEXT_TYPES = ("input_text", "output_text", "text")
+_CIPHERTEXT = "gAAAA"
+
+
+def read_content(holder: Json, key: str, at: At, job: Conversion) -> list[Part]:
+    content = holder.get(key)
+    if isinstance(content, str):
+        return [Text(content)]
+    parts: list[Part] = []
+    if isinstance(content, list):
+        for index, item in enumerate(content):
+            part = Text(item) if isinstance(item, str) else read_part(item, (at, key, index), job)
+            if part is not None:
+                parts.append(part)
+    elif content is not None:
+        raise wrong_type((at, key), "a string or an array", content)
+    return parts
+
+
+def read_part(item: object, at: At, job: Conversion) -> Part | None:
+    if not isinstance(item, dict):
+        raise wrong_type(at, "an object", item)
+    kind, text = item.get("type"), item.get("text")
+    if kind in _TEXT_TYPES:
+        return Text(text) if isinstance(text, str) and len(item) == 2 else _read_text(item, at, job)
+    kind = fields.required_string(item, "type", at)
+    if kind == "refusal":
+        return Refusal(fields.string(item, "refusal", at), at)
+    if kind in ("input_image", "input_file"):
+        return _read_file("image" if kind == "input_image" else "file", item, at, job)
+    if kind == "input_audio" and item.get("audio_url"):
+        return file_from_url("audio", fields.string(item, "audio_url", at), (at, "audio_url"))
+    if kind == "encrypted_content" and not (task := fields.string(item, kind, at)).startswith(_CIPHERTEXT):
+        return Text(task)  # one Codex agent's task for another is plain unless OpenAI wrote it
+    if "audio" in kind or "video" in kind:
+        job.drop_type("unsupported_media_type", at, kind)
+    else:
+        job.drop_type("response_content_omitted" if job.is_answer else "unsupported_content_block", at, kind)
+    return None
+
+
+def _read_text(item: Json, at: At, job: Conversion) -> Text:
+    text = Text(fields.string(item, "text", at), None if job.is_answer else read_mark(item, at, job))
+    job.drop_others(item, _TEXT_KEYS, at)
+    if item.get("annotations") or (job.is_answer and item.get("logprobs")):
+        text.annotations = Annotations(at, read_citations(item, at, job), read_logprobs(item, "logprobs", at, job))
+    return text
+
+
+def _read_file(kind: str, item: Json, at: At, job: Conversion) -> File:
+    job.drop_others(item, _FILE_KEYS, at)
+    name, url_key = fields.string(item, "filename", at), "image_url" if kind == "image" else "file_url"
+    if item.get("file_data"):
+        file = file_from_data(fields.string(item, "file_data", at), name, (at, "file_data"))
+    elif item.get("file_id") and not item.get(url_key):
+        file = File(kind, at, file_id=fields.string(item, "file_id", at))
+    else:
+        file = file_from_url(kind, fields.required_string(item, url_key, at), (at, url_key))
+    file.at, file.name, file.detail, file.cache = at, name, read_detail(item, at), read_mark(item, at, job)
+    return file
+
+
+def read_call(item: Json, at: At, job: Conversion) -> Call:
+    """A `function_call` or a `custom_tool_call`."""
+    id, name, custom = item.get("call_id"), item.get("name"), item["type"] == "custom_tool_call"
+    arguments = item.get("input" if custom else "arguments")
+    if not (isinstance(id, str) and name and isinstance(name, str) and isinstance(arguments, str)):
+        id, name = fields.string(item, "call_id", at), fields.required_string(item, "name", at)
+        if isinstance(arguments, dict) and not custom:
+            arguments = job.own(arguments, (at, "arguments"))
+        else:
+            arguments = fields.string(item, "input" if custom else "arguments", at)
+    job.drop_others(item, _CALL_KEYS, at, defaults=ITEM_DEFAULTS)
+    if custom or "namespace" in item:
+        namespace = fields.string(item, "namespace", at)
+        if custom or namespace:
+            return Call(id, name, arguments, at, ToolKey(name, namespace, "custom" if custom else "function"))
+    return Call(id, name, arguments, at)
+
+
+def read_thought(item: Json, at: At, job: Conversion) -> Thought:
+    """The full reasoning if the item has it, else its summary."""
+    job.has_reasoning = True
+    job.drop_others(item, _THOUGHT_KEYS, at)
+    full = "".join(_reasoning_texts(item, "content", at, job)) if item.get("content") else ""
+    summary = PARAGRAPH.join(_reasoning_texts(item, "summary", at, job)) if item.get("summary") else ""
+    return Thought(full or summary, at, read_encrypted(item, at), not full)
+
+
+def read_encrypted(item: Json, at: At) -> State | None:
+    data = fields.string(item, "encrypted_content", at)
+    return State(ENCRYPTED, data, (at, "encrypted_content"), fields.string(item, "id", at)) if data else None
+
+
+def _reasoning_texts(item: Json, key: str, at: At, job: Conversion) -> list[str]:
+    texts = []
+    for part, where in fields.mappings(item, key, at):
+        if part.get("type") not in ("reasoning_text", "summary_text", "text", None):
+            job.drop_type("reasoning_content_omitted", where, part.get("type"))
+        elif text := fields.string(part, "text", where):
+            texts.append(text)
+    return texts
+
+
+def read_phase(item: Json, at: At) -> State | None:
+    return State(PHASE, item["phase"], (at, "phase")) if item.get("phase") in PHASES else None
+
+
+def read_other(kind: str, item: Json, at: At, job: Conversion) -> File | Opaque:
+    """An item that is no message, reasoning or call of the client's."""
+    if kind == "image_generation_call" and item.get("result") and not job.keeps_opaque:
+        mime = f"image/{fields.string(item, 'output_format', at) or 'png'}"
+        return file_from_bytes(mime, fields.string(item, "result", at), at)
+    hosted = kind.endswith(("_call", "_output")) or kind.startswith(("mcp_", "program"))
+    otherwise = "response_content_omitted" if job.is_answer else "responses_input_item_omitted"
+    return Opaque(kind, job.keep_opaque(item, at), at, "hosted_tool_artifact_omitted" if hosted else otherwise)

@@ -1,0 +1,73 @@
+"""Reading a response."""
+
+from ...core import fields
+from ...core.conversion import Conversion
+from ...core.failure import Failure
+from ...core.paths import ROOT, At, Json, label
+from ...core.usage import NO_USAGE
+from ...ir.parts import Part, Text
+from ...ir.response import LENGTH, OTHER, STOP, Choice, Response
+from ...passes.failures import read_failure
+from .content_decode import MESSAGE_KEYS, read_call, read_content, read_other, read_phase, read_thought
+from .wire import INCOMPLETE, SETTING_KEYS
+
+# What is read, then the echoed request and other bookkeeping, whose loss is none.
+_ANSWER_KEYS = frozenset(
+    {
+        *("id", "object", "created_at", "model", "status", "output", "usage", "error", "incomplete_details"),
+        *SETTING_KEYS,
+        *("instructions", "tools", "tool_choice", "text", "reasoning", "truncation", "background", "max_tool_calls"),
+        *("previous_response_id", "conversation", "prompt", "frequency_penalty", "presence_penalty", "image"),
+        *("completed_at", "billing", "tool_usage", "content_filters", "output_text", "access_programs"),
+        *("prompt_cache_diagnostics", "input_transformations", "context_management", "storage_routing"),
+    }
+)
+
+
+def decode_response(payload: Json, job: Conversion) -> Response:
+    response = Response(*read_head(payload, ROOT), [], NO_USAGE, read_own_failure(payload))
+    if response.failure is None:
+        fields.required_array(payload, "output", ROOT)
+        parts = [part for item, at in fields.mappings(payload, "output", ROOT) for part in read_item(item, at, job)]
+        response.choices.append(Choice(parts, *read_finish(payload, ROOT, job)))
+    return response
+
+
+def read_head(response: Json, at: At) -> tuple[str, str, int | None]:
+    created = fields.number(response, "created_at", at)
+    return fields.string(response, "id", at), fields.string(response, "model", at), int(created) if created else None
+
+
+def read_own_failure(response: Json) -> Failure | None:
+    status = response.get("status")
+    if status == "failed" or status == "cancelled":
+        return read_failure(response if response.get("error") else f"The upstream response has status {status}.")
+    return None
+
+
+def read_finish(response: Json, at: At, job: Conversion) -> tuple[str, str]:
+    job.drop_others(response, _ANSWER_KEYS, at, {"citations": "citations_omitted"})
+    status = fields.string(response, "status", at)
+    if status != "incomplete":
+        return STOP if status in ("completed", "") else OTHER, status
+    reason = fields.string(fields.mapping(response, "incomplete_details", at), "reason", (at, "incomplete_details"))
+    if reason not in INCOMPLETE and not job.keeps_opaque:  # unfinished all the same, so never a plain stop
+        message = f"the finish reason {label(reason or status)} has no equivalent in the target"
+        job.report("finish_reason_approximated", (at, "incomplete_details"), message)
+    return INCOMPLETE.get(reason, LENGTH), reason
+
+
+def read_item(item: Json, at: At, job: Conversion) -> list[Part]:
+    kind = item.get("type")
+    if kind == "message":
+        job.drop_others(item, MESSAGE_KEYS, at)
+        parts = read_content(item, "content", at, job)
+        if parts and isinstance(parts[0], Text) and (job.has_reasoning or job.keeps_opaque):
+            parts[0].state = read_phase(item, at)
+        return parts
+    if kind == "function_call" or kind == "custom_tool_call":
+        return [read_call(item, at, job)]
+    if kind == "reasoning":
+        thought = read_thought(item, at, job)
+        return [thought] if thought.text or thought.state else []
+    return [read_other(fields.required_string(item, "type", at), item, at, job)]

@@ -1,0 +1,89 @@
+"""Reading a request's tools, wherever they are declared, and its tool choice."""
+
+from ...core import fields
+from ...core.context import ToolKey
+from ...core.conversion import Conversion
+from ...core.errors import wrong_type
+from ...core.paths import At, Json
+from ...ir.request import Request, Tool, ToolChoice, WebSearch
+from ...passes import web_search
+from ..openai_common import request as common
+from .wire import SEARCH_TOOL
+
+_TOOL_KEYS = frozenset({"type", "name", "description", "parameters", "strict", "format", "execution"})
+_DEFAULTS = {"defer_loading": False, "async": False, "allowed_callers": ["direct"]}
+
+
+def read_tools(holder: Json, at: At, request: Request, job: Conversion) -> None:
+    for item, where in fields.mappings(holder, "tools", at):
+        kind = fields.string(item, "type", where) or "function"
+        if kind == "namespace":
+            request.tools += _read_namespace(item, where, job)
+        elif kind.startswith("web_search") and request.web_search is None:
+            request.web_search = _read_search(item, where, job)
+        elif tool := _read_tool(kind, item, "", where, job):
+            request.tools.append(tool)
+
+
+def _read_namespace(item: Json, at: At, job: Conversion) -> list[Tool]:
+    name, about = fields.required_string(item, "name", at), fields.string(item, "description", at)
+    job.drop_others(item, {"type", "name", "description", "tools"}, at)
+    tools = [
+        tool
+        for member, where in fields.mappings(item, "tools", at)
+        if (tool := _read_tool(fields.string(member, "type", where) or "function", member, name, where, job))
+    ]
+    if tools and about:  # said once, as it was
+        tools[0].description = f"{tools[0].description}\n\nAbout the {name} tools: {about}".lstrip()
+    return tools
+
+
+def _read_tool(kind: str, item: Json, namespace: str, at: At, job: Conversion) -> Tool | None:
+    if kind == "function":
+        tool = common.read_function(item, at)
+        if namespace:
+            tool.origin = ToolKey(tool.name, namespace)
+    elif kind == "custom":
+        tool = common.read_custom(item, namespace, fields.mapping(item, "format", at), at)
+    elif kind == "tool_search" and item.get("execution") == "client":
+        tool = common.read_function(item | {"name": SEARCH_TOOL}, at)
+        tool.origin = ToolKey(SEARCH_TOOL, "", "search")
+    else:
+        job.drop_type("hosted_tool_omitted", at, kind)
+        return None
+    job.drop_others(item, _TOOL_KEYS, at, defaults=_DEFAULTS)
+    return tool
+
+
+def _read_search(config: Json, at: At, job: Conversion) -> WebSearch:
+    read = ("type", "filters", "user_location", "search_context_size")
+    search = web_search.new_search(
+        config, at, (*read, "external_web_access") if config.get("external_web_access") else read, job
+    )
+    filters, where = fields.mapping(config, "filters", at), (at, "filters")
+    job.drop_others(
+        filters, {"allowed_domains", "blocked_domains"}, where, default_code="web_search_options_approximated"
+    )
+    web_search.read_domains(search, web_search.ALLOWED, filters, "allowed_domains", where)
+    web_search.read_domains(search, web_search.BLOCKED, filters, "blocked_domains", where)
+    web_search.read_location(search, fields.mapping(config, "user_location", at), (at, "user_location"))
+    web_search.read_context_size(search)
+    return search
+
+
+def read_choice(choice: object, at: At) -> ToolChoice:
+    if isinstance(choice, str):
+        return ToolChoice(common.read_mode(choice, at), at)
+    if not isinstance(choice, dict):
+        raise wrong_type(at, "a string or an object", choice)
+    if choice.get("type") == "allowed_tools":
+        mode = common.read_mode(fields.string(choice, "mode", at) or "auto", (at, "mode"))
+        return ToolChoice(mode, at, [_tool_key(tool, where) for tool, where in fields.mappings(choice, "tools", at)])
+    return ToolChoice("required", at, [_tool_key(choice, at)], named=True)
+
+
+def _tool_key(reference: Json, at: At) -> ToolKey:
+    kind = fields.string(reference, "type", at) or "function"
+    if kind == "tool_search":
+        return ToolKey(SEARCH_TOOL, "", "search")
+    return ToolKey(fields.string(reference, "name", at), fields.string(reference, "namespace", at), kind)

@@ -1,0 +1,59 @@
+"""The format's vocabulary, and what it can hold."""
+
+from ...ir.parts import ENCRYPTED, PHASE, File, State
+from ...ir.request import ASSISTANT, SYSTEM
+from ...ir.response import FILTERED, LENGTH
+from ...ir.traits import AnswerTraits, IdRules, RequestTraits
+from ...passes.media import WEB_IMAGES, is_public_url
+from ..openai_common import request as common
+
+SETTING_KEYS = common.SETTING_KEYS | {"max_output_tokens": "max_tokens"}
+INCOMPLETE = {"max_output_tokens": LENGTH, "content_filter": FILTERED}
+INCOMPLETE_REASONS = {finish: reason for reason, finish in INCOMPLETE.items()}
+LOGPROBS, ENCRYPTED_REASONING = "message.output_text.logprobs", "reasoning.encrypted_content"
+SEARCH_TOOL = "tool_search"
+ENDINGS = ("response.completed", "response.incomplete", "response.failed", "response.done", "response.cancelled")
+PHASES = ("commentary", "final_answer")
+PARAGRAPH = "\n\n"  # between the parts of a summary
+
+
+def _takes_file(file: File, place: str) -> bool:
+    if place in (ASSISTANT, SYSTEM):
+        return False
+    return file.kind == "file" or (file.kind == "image" and (not file.mime or file.mime in WEB_IMAGES))
+
+
+def _takes_state(state: State, on_thought: bool) -> bool:
+    return state.kind == ENCRYPTED if on_thought else state.kind == PHASE and state.data in PHASES
+
+
+_IDS = IdRules(longest=64, takes_own_back=False)
+_REQUEST_TRAITS = RequestTraits(
+    tool_name=common.NAME,
+    ids=_IDS,
+    schemas=common.SCHEMAS,
+    takes_file=_takes_file,
+    takes_url=is_public_url,
+    takes_state=_takes_state,
+    file_ids="openai",
+    custom_tools=True,
+    refusals=True,
+    plain_reasoning="own",
+    dangling_reasoning=False,
+)
+
+
+def request_traits(model: str) -> RequestTraits:
+    return _REQUEST_TRAITS
+
+
+ANSWER_TRAITS = AnswerTraits(
+    ids=_IDS,
+    takes_file=lambda file: file.kind == "image",
+    finish_key="status",
+    carrier="block",
+    id_prefix="resp_",
+    needs_time=True,
+    refusals=True,
+    citations=True,
+)
