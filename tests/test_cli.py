@@ -144,6 +144,7 @@ def test_the_locale_does_not_matter():
     ("bad", "message"),
     [
         (b"hello", "expected a JSON object"),
+        (b"```json", "found a Markdown fence"),
         (b"[1]", "expected a JSON object, found an array"),
         (b'{"model":"m","messages":7}', "messages: expected an array"),
         (b'{"model":"cut in a stri', "malformed JSON"),
@@ -170,7 +171,7 @@ def test_a_bad_record_is_reported_by_line_after_the_good_ones(bad, message):
         ((*TO_CLAUDE, "--max-tokens", "0"), "positive integer"),
         ((*TO_CLAUDE, "--sse"), "only to stream"),
         ((*TO_CLAUDE, "--input", "no-such-file.json"), "no-such-file.json"),
-        (TO_CLAUDE, "holds no request"),
+        (TO_CLAUDE, "line 1: the input holds no request"),
     ],
 )
 def test_bad_arguments_and_empty_input_exit_with_2(arguments, message):

@@ -82,6 +82,7 @@ class _Run:
             self._write((result,))
             self._report(result.diagnostics, f"line {self._reader.line}: ")
         if result is None:
+            self._reader.line = 1
             raise ConversionError(f"the input holds no {arguments.kind}")
 
     def _convert_stream(self) -> None:

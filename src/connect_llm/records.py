@@ -16,12 +16,21 @@ from .core.errors import ConversionError
 _CHUNK_BYTES = 1 << 16
 _DONE = "[DONE]"
 
-_BLANK_OR_HTTP_HEAD = r"[\s\ufeff]+|HTTP/\d.*\n(?:.+\n)*+\n"
-_PAYLOAD_FRAMING = re.compile(rf"(?:{_BLANK_OR_HTTP_HEAD})*+")
-_STREAM_FRAMING = re.compile(rf"(?:{_BLANK_OR_HTTP_HEAD}|data:|(?:event|id|retry|):.*\n|\[(?=[\s{{\]])|[,\]])*+")
-_STRING_BODY = r'(?:[^"\\\n]++|\\.)*+'
+_BLANK_OR_HTTP_HEAD = r"[\s\ufeff]+|HTTP/\d.*\n(?:.+\n)*\n"
+_PAYLOAD_FRAMING = re.compile(rf"(?:{_BLANK_OR_HTTP_HEAD})*")
+_STREAM_FRAMING = re.compile(rf"(?:{_BLANK_OR_HTTP_HEAD}|data:|(?:event|id|retry|):.*\n|\[(?=[\s{{\]])|[,\]])*")
+_STRING_BODY = r'[^"\\\n]*+(?>(?:\\.[^"\\\n]*+)*)'
+_STRAYS = {("```", "~~~"): "a Markdown fence", ("//", "/*", "#"): "a comment", ("<",): "markup"}
+
+
+def _balanced(levels: int) -> str:
+    """A pattern for whole strings, whole brackets up to `levels` deep, and what lies between them."""
+    brackets = rf"|[{{\[]{_balanced(levels - 1)}[}}\]]" if levels else ""
+    return rf'[^"{{}}\[\]]*+(?>(?:(?:"{_STRING_BODY}"{brackets})[^"{{}}\[\]]*+)*)'
+
+
 _REST_OF_STRING = re.compile(_STRING_BODY)
-_UP_TO_BRACKET = re.compile(rf'(?:[^"{{}}\[\]]++|"{_STRING_BODY}")*+')
+_UP_TO_BRACKET = re.compile(_balanced(3))  # Most events take one step.
 
 
 class RecordReader:
@@ -63,7 +72,8 @@ class RecordReader:
             if may_become_framing and self._refill():
                 continue
             if rest:
-                raise ConversionError("expected a JSON object" + (" or an SSE field" if self._stream else ""))
+                found = next((name for marks, name in _STRAYS.items() if rest.startswith(marks)), "other text")
+                raise ConversionError(f"expected a JSON object{' or an SSE field' * self._stream}, found {found}")
             return False
 
     def _take_value(self) -> str:
@@ -76,7 +86,8 @@ class RecordReader:
             start = position = self._position
             ended = False
             while not ended:
-                position = _end_of(_REST_OF_STRING if in_string else _UP_TO_BRACKET, text, position)
+                if depth:
+                    position = _end_of(_REST_OF_STRING if in_string else _UP_TO_BRACKET, text, position)
                 mark = text[position : position + 1]
                 if not mark or (mark == "\\" and position + 1 == len(text)):
                     break

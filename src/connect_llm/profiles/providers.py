@@ -7,8 +7,16 @@ _NONE_TO_HIGH = ("none", *_LOW_TO_HIGH)
 _LOW_HIGH_MAX = ("low", "high", "max")
 _PENALTIES = ("presence_penalty", "frequency_penalty")
 _LOGPROBS = ("logprobs", "top_logprobs")
-# OpenAI's platform settings, which servers that check their input do not know.
-_PLATFORM = ("store", "verbosity", "safety_identifier", "logit_bias", "prompt_cache_options", "prompt_cache_retention")
+# Settings of OpenAI's platform, and Gemini's image settings, which servers that check their input do not know.
+_PLATFORM = (
+    "store",
+    "verbosity",
+    "safety_identifier",
+    "logit_bias",
+    "prompt_cache_options",
+    "prompt_cache_retention",
+    "imageConfig",
+)
 
 _KIMI_THINKING = {
     "thinks_by_default": True,
