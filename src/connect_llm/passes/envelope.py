@@ -1,16 +1,18 @@
 """The reasoning envelope's stored format. Clients keep envelopes for good, so version 1 must always open.
 
-    "CLLMenv1" + base64(CRC-32 of the JSON, 4 bytes big-endian + the JSON in UTF-8)
+    "CLLMenv1" + base64(CRC-32 of the body, 4 bytes big-endian + the body in UTF-8)
+    body = one line of JSON + "\\n" + each entry's data, then its text, run together
 
-The tag is eight base64 characters, so the whole is valid base64 and survives being decoded and encoded again.
-`docs/reasoning.md` describes the JSON.
+The tag is eight base64 characters, so the whole is valid base64 and survives being decoded and encoded again. In
+the JSON, `data` and `text` are lengths in characters: escaping the strings themselves would double the work.
+`docs/reasoning.md` describes the rest.
 """
 
 from binascii import a2b_base64, b2a_base64, crc32
 from dataclasses import dataclass
 from typing import Any
 
-from ..core.jsontext import decode_exact, dumps, to_utf8
+from ..core.jsontext import decode_exact, dumps
 from ..core.paths import Json
 from ..ir.parts import DETAILS, ENCRYPTED, PHASE, REDACTED, SIGNATURE
 
@@ -47,12 +49,13 @@ class Entry:
     late: bool = False  # its carrier stands after its place
 
 
-_TYPES: dict[str, Any] = Entry.__annotations__
+_TYPES: dict[str, type] = Entry.__annotations__ | {"data": int, "text": int}
 
 
-def seal(issuer: str, upstream_id: str, entries: list[Json]) -> str:
-    """`entries` have the fields of `Entry`; those at their default may be left out."""
-    body = to_utf8(dumps({"issuer": issuer, "upstream": upstream_id, "entries": entries}))
+def seal(issuer: str, upstream_id: str, entries: list[Json], strings: list[str]) -> str:
+    """`entries` have the fields of `Entry`, with lengths for `strings`. Those at their default may be left out."""
+    header = dumps({"issuer": issuer, "upstream": upstream_id, "entries": entries})
+    body = "".join([header, "\n", *strings]).encode("utf-8", "surrogatepass")
     return _VERSION_1 + b2a_base64(crc32(body).to_bytes(4) + body, newline=False).decode()
 
 
@@ -64,20 +67,30 @@ def unseal(envelope: str) -> tuple[str, str, list[Entry]] | None:
         sealed = a2b_base64(envelope[len(_VERSION_1) :].replace("-", "+").replace("_", "/") + "==")
         if crc32(sealed[4:]).to_bytes(4) != sealed[:4]:
             return None
-        body = decode_exact(sealed[4:].decode())[0]
-        entries = [Entry(**fields) for fields in body["entries"] if _is_well_typed(fields)]
-        whole = len(entries) == len(body["entries"]) and all(entry.kind in _KINDS[entry.owner] for entry in entries)
-        return (body["issuer"], body["upstream"], entries) if whole else None
-    except (ValueError, TypeError, LookupError, RecursionError):
+        body = sealed[4:].decode("utf-8", "surrogatepass")
+        header, end = decode_exact(body)
+        return header["issuer"], header["upstream"], _entries(header["entries"], body, end + 1)
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
         return None
 
 
-def _is_well_typed(fields: Any) -> bool:
-    return isinstance(fields, dict) and all(type(value) is _TYPES[name] for name, value in fields.items())
+def _entries(listed: Any, body: str, position: int) -> list[Entry]:
+    entries = []
+    for fields in listed:
+        for name, value in fields.items():
+            if type(value) is not _TYPES[name] or (type(value) is int and value < 0):
+                raise ValueError(name)
+        middle = position + fields.pop("data", 0)
+        end = middle + fields.pop("text", 0)
+        entries.append(Entry(**fields, data=body[position:middle], text=body[middle:end]))
+        position = end
+    if position != len(body) or any(entry.kind not in _KINDS[entry.owner] for entry in entries):
+        raise ValueError("entries")
+    return entries
 
 
 def pack_into_id(call_id: str, envelope: str) -> str:
-    """Clients may turn an id's punctuation into `_`, so this form has none."""
+    """Clients may turn an id's punctuation into `_`, so this form has only `-` and `_`."""
     return call_id + _ID_SEPARATOR + envelope.rstrip("=").replace("+", "-").replace("/", "_")
 
 

@@ -9,12 +9,13 @@ from .envelope import NEXT_CALL, OWN_BLOCK, seal
 class Sealer:
     """Collects the state of one choice, in order. Its user keeps `calls` and `chars` up to date."""
 
-    __slots__ = ("calls", "chars", "entries", "job", "sent", "unsent", "unsigned")
+    __slots__ = ("calls", "chars", "entries", "job", "sent", "sent_strings", "strings", "unsent", "unsigned")
 
     def __init__(self, job: Conversion) -> None:
         self.job = job
         self.entries: list[Json] = []
-        self.calls = self.chars = self.sent = 0
+        self.strings: list[str] = []
+        self.calls = self.chars = self.sent = self.sent_strings = 0
         self.unsent = False  # something that is worth an envelope has been in none yet
         self.unsigned = (0, 0)  # the place of the latest reasoning that had no state
 
@@ -26,7 +27,8 @@ class Sealer:
         if text is None:
             entry["shown"] = True
         elif text and (state or not summary):  # a bare summary never goes back
-            entry["text"] = text
+            entry["text"] = len(text)
+            self.strings.append(text)
         if summary:
             entry["summary"] = True
 
@@ -34,7 +36,8 @@ class Sealer:
         entry: Json = {"order": len(self.entries), "owner": owner}
         calls, chars = self.calls, self.chars
         if state is not None:
-            entry["kind"], entry["data"] = state.kind, state.data
+            entry["kind"], entry["data"] = state.kind, len(state.data)
+            self.strings.append(state.data)
             if state.id:
                 entry["id"] = state.id
             if state.late:
@@ -52,12 +55,12 @@ class Sealer:
         """An envelope of what has not been sent, for a client that keeps each one in its place."""
         if not self.unsent:
             return None
-        return self._seal(self.entries[self.sent :])
+        return self._seal(self.entries[self.sent :], self.strings[self.sent_strings :])
 
     def seal_all(self) -> State | None:
         """An envelope of everything so far, for a client that may keep only one."""
-        return self._seal(self.entries) if self.unsent or self.sent else None
+        return self._seal(self.entries, self.strings) if self.unsent or self.sent else None
 
-    def _seal(self, entries: list[Json]) -> State:
-        self.unsent, self.sent = False, len(self.entries)
-        return State(ENVELOPE, seal(self.job.route.source.value, self.job.context.upstream_id, entries))
+    def _seal(self, entries: list[Json], strings: list[str]) -> State:
+        self.unsent, self.sent, self.sent_strings = False, len(self.entries), len(self.strings)
+        return State(ENVELOPE, seal(self.job.route.source.value, self.job.context.upstream_id, entries, strings))
