@@ -19,6 +19,10 @@ SCHEMA = {"type": "object", "properties": {"path": {"type": "string"}}, "require
 HEADERS = {"connection": "close"}
 
 
+class ErrorEvent(Exception):
+    """A Responses stream hands its error event to the caller, where the other streams raise."""
+
+
 @dataclass
 class Answer:
     model: str
@@ -97,6 +101,9 @@ class ResponsesSession(OpenAISession):
         }
         if self.stream:
             with self.sdk.responses.stream(**request) as stream:
+                for event in stream:
+                    if event.type == "error":
+                        raise ErrorEvent(event.message)
                 response = stream.get_final_response()
         else:
             response = self.sdk.responses.create(**request)
@@ -180,7 +187,7 @@ SESSIONS = {
     "claude": ClaudeSession,
     "gemini": GeminiSession,
 }
-SDK_ERRORS = (openai.APIError, anthropic.APIError, genai.errors.APIError)
+SDK_ERRORS = (openai.APIError, anthropic.APIError, genai.errors.APIError, ErrorEvent)
 
 
 def status_of(error):

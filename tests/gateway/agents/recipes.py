@@ -17,7 +17,7 @@ class Recipe:
     key: str
     upstream_format: str
 
-    model = "gateway-model"
+    model = "gw-sonnet"
     options: ClassVar = {}
     may_lose = ()  # The turns of the first task whose state the agent does not send back when it resumes.
 

@@ -1,0 +1,39 @@
+"""Start the gateway: python -m examples.gateway CONFIG."""
+
+import argparse
+import os
+from pathlib import Path
+
+import uvicorn
+
+from connect_llm import ConversionError
+
+from .config import CONFIG_VARIABLE, load_models
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog=f"python -m {__package__}", description="Serve every model in every format.")
+    parser.add_argument("config", type=Path, help="a TOML file of upstreams and model aliases")
+    parser.add_argument("--host", default="127.0.0.1", help="clients are not authenticated (default: %(default)s)")
+    parser.add_argument("--port", type=int, default=8787, help="default: %(default)s")
+    parser.add_argument("--workers", type=int, default=1, help="processes (default: %(default)s)")
+    args = parser.parse_args()
+    try:
+        load_models(args.config)  # Fail once, here, and not in every worker.
+    except KeyError as error:
+        parser.error(f"{args.config}: {error} is not set")
+    except (OSError, TypeError, ValueError, ConversionError) as error:
+        parser.error(f"{args.config}: {error}")
+    os.environ[CONFIG_VARIABLE] = str(args.config)
+    uvicorn.run(
+        f"{__package__}.app:create_app",
+        factory=True,
+        host=args.host,
+        port=args.port,
+        workers=args.workers,
+        access_log=False,  # Gemini clients may put their key in the query string.
+    )
+
+
+if __name__ == "__main__":
+    main()
