@@ -1,0 +1,279 @@
+import pytest
+
+from connect_llm import (
+    StreamOptions,
+    Usage,
+)
+
+from .builders import (
+    ALL_PAIRS,
+    CHAT,
+    CLAUDE,
+    FORMATS,
+    GEMINI,
+    PAIRS,
+    RESPONSES,
+    USAGE,
+    Text,
+    chunk,
+    events,
+    others,
+    request,
+    response,
+    usage_key,
+)
+from .client import (
+    connect,
+    context_after,
+    notes,
+    stream,
+    usage_of,
+)
+
+# Each says 100 in, 80 of them cached, and 50 out, 30 of them reasoning.
+DETAILED = {
+    CHAT: {
+        "prompt_tokens": 100,
+        "completion_tokens": 50,
+        "total_tokens": 150,
+        "prompt_tokens_details": {"cached_tokens": 80},
+        "completion_tokens_details": {"reasoning_tokens": 30},
+    },
+    RESPONSES: {
+        "input_tokens": 100,
+        "output_tokens": 50,
+        "total_tokens": 150,
+        "input_tokens_details": {"cached_tokens": 80},
+        "output_tokens_details": {"reasoning_tokens": 30},
+    },
+    CLAUDE: {
+        "input_tokens": 20,
+        "output_tokens": 50,
+        "cache_read_input_tokens": 80,
+        "output_tokens_details": {"thinking_tokens": 30},
+    },
+    GEMINI: {
+        "promptTokenCount": 100,
+        "candidatesTokenCount": 20,
+        "totalTokenCount": 150,
+        "cachedContentTokenCount": 80,
+        "thoughtsTokenCount": 30,
+    },
+}
+INPUT_DETAILS = {CHAT: "prompt_tokens_details", RESPONSES: "input_tokens_details"}
+OUTPUT_DETAILS = {CHAT: "completion_tokens_details", RESPONSES: "output_tokens_details"}
+
+
+def read(format, raw):
+    return Usage.from_payload(format, {usage_key(format): raw})
+
+
+def counts(usage):
+    return usage.input_tokens, usage.output_tokens, usage.total_tokens, usage.cached_tokens, usage.reasoning_tokens
+
+
+def nonzero(raw):
+    cleaned = {key: nonzero(value) if isinstance(value, dict) else value for key, value in raw.items()}
+    return {key: value for key, value in cleaned.items() if value}
+
+
+def whole_and_streamed(source, target, raw):
+    body, upstream = response(source, Text("Hi"), **{usage_key(source): raw}), events(source, Text("Hi"))
+    last = upstream[-2 if source == CLAUDE else -1]
+    last.get("response", last)[usage_key(source)] = raw
+    return connect.convert_response(source, target, body), stream(source, target, upstream)
+
+
+@pytest.mark.parametrize(("source", "target"), PAIRS)
+def test_cached_and_reasoning_tokens_are_counted_the_targets_way(source, target):
+    for result in whole_and_streamed(source, target, DETAILED[source]):
+        assert counts(result.usage) == (100, 50, 150, 80, 30)
+        assert (result.usage.source, result.usage.reported) == (source, True)
+        assert (nonzero(usage_of(target, result.value)), notes(result)) == (DETAILED[target], [])
+
+
+@pytest.mark.parametrize(
+    ("format", "raw", "expected"),
+    [
+        (CHAT, {"prompt_tokens": 7, "completion_tokens": 2}, (7, 2, 9, 0, 0)),
+        (CHAT, {"prompt_tokens": 7, "completion_tokens": 2, "total_tokens": 12}, (7, 2, 12, 0, 0)),
+        (CHAT, {**DETAILED[CHAT], "total_tokens": 180}, (100, 80, 180, 80, 30)),
+        (RESPONSES, {**DETAILED[RESPONSES], "total_tokens": 180}, (100, 80, 180, 80, 30)),
+        (CLAUDE, {**DETAILED[CLAUDE], "cache_creation_input_tokens": 5}, (105, 50, 155, 80, 30)),
+        (GEMINI, {"promptTokenCount": 7, "toolUsePromptTokenCount": 4, "thoughtsTokenCount": 3}, (11, 3, 14, 0, 3)),
+    ],
+    ids=["summed", "reported", "reasoning-apart", "reasoning-apart-responses", "cache-writes", "tool-prompt"],
+)
+def test_totals_include_cache_traffic_and_reasoning(format, raw, expected):
+    assert counts(read(format, raw)) == expected
+
+
+@pytest.mark.parametrize(
+    ("standard", "expected"),
+    [
+        ({}, (10, 6)),
+        ({"prompt_tokens": 12}, (12, 6)),
+        ({"prompt_tokens": 0, "prompt_tokens_details": {"cached_tokens": 0}}, (0, 0)),
+        ({"prompt_tokens": 10, "prompt_tokens_details": {"cached_tokens": 6}}, (10, 6)),
+        ({"prompt_tokens": None, "prompt_tokens_details": {"cached_tokens": None}}, (10, 6)),
+    ],
+)
+def test_cache_hits_and_misses_stand_in_for_absent_standard_fields(standard, expected):
+    usage = read(CHAT, {"prompt_cache_hit_tokens": 6, "prompt_cache_miss_tokens": 4, **standard})
+    assert (usage.input_tokens, usage.cached_tokens) == expected
+
+
+@pytest.mark.parametrize("format", [CHAT, RESPONSES])
+@pytest.mark.parametrize(
+    ("details", "expected"),
+    [
+        ({"cached_creation_tokens": 4, "cache_write_tokens": 2}, 4),
+        ({"cache_write_tokens": 5, "cache_creation_input_tokens": 3}, 5),
+        ({"cached_creation_tokens": 1, "cache_creation_input_tokens": 6}, 6),
+        ({"cache_write_tokens": -3}, 0),
+    ],
+)
+def test_cache_writes_are_the_largest_alias_and_already_part_of_input(format, details, expected):
+    usage = read(format, {**USAGE[format], INPUT_DETAILS[format]: details})
+    assert (usage.cache_write_tokens, usage.input_tokens) == (expected, 10)
+
+
+@pytest.mark.parametrize("format", [CHAT, RESPONSES])
+@pytest.mark.parametrize(("given", "expected"), [((5, 3), (5, 3)), ((99, -1), (8, 0)), ((-1, 99), (0, 8))])
+def test_openai_cache_lifetimes_are_clamped_and_kept_apart_from_claudes(format, given, expected):
+    lifetimes = {"ttl_30m_tokens": given[0], "ttl_12h_tokens": given[1]}
+    details = {"cache_write_tokens": 8, "cache_write_tokens_details": lifetimes}
+    usage = read(format, {**USAGE[format], INPUT_DETAILS[format]: details})
+    assert (usage.cache_write_30m_tokens, usage.cache_write_12h_tokens) == expected
+    assert (usage.cache_write_5m_tokens, usage.cache_write_1h_tokens) == (0, 0)
+
+
+SPLIT = {"cache_creation": {"ephemeral_5m_input_tokens": 3, "ephemeral_1h_input_tokens": 4}}
+
+
+@pytest.mark.parametrize(
+    ("raw", "expected"),
+    [
+        ({"cache_creation_input_tokens": 9}, (19, 9, 9, 0)),
+        (SPLIT, (17, 7, 3, 4)),
+        ({"cache_creation_input_tokens": 9, **SPLIT}, (19, 9, 3, 4)),
+    ],
+)
+def test_claude_cache_writes_split_by_lifetime(raw, expected):
+    usage = read(CLAUDE, {**USAGE[CLAUDE], **raw})
+    writes = (usage.cache_write_tokens, usage.cache_write_5m_tokens, usage.cache_write_1h_tokens)
+    assert (usage.input_tokens, *writes) == expected
+
+
+def test_cache_writes_leave_claudes_input_and_join_openais():
+    chat = read(CHAT, {**USAGE[CHAT], "prompt_tokens_details": {"cached_tokens": 3, "cache_write_tokens": 5}})
+    claude = {"input_tokens": 2, "output_tokens": 5, "cache_read_input_tokens": 3, "cache_creation_input_tokens": 5}
+    assert nonzero(chat.to_dict(CLAUDE)) == claude
+    for target in CHAT, RESPONSES:
+        back = read(target, read(CLAUDE, claude).to_dict(target))
+        assert (back.input_tokens, back.cached_tokens, back.cache_write_tokens) == (10, 3, 5)
+
+
+def test_written_counts_never_go_below_zero():
+    usage = read(CHAT, {**DETAILED[CHAT], "prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2})
+    assert (usage.to_dict(CLAUDE)["input_tokens"], usage.to_dict(GEMINI)["candidatesTokenCount"]) == (0, 0)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_raw_usage_is_a_detached_copy_with_vendor_fields(format):
+    raw = {**USAGE[format], "cost": {"usd": 0.5}}
+    usage = read(format, raw)
+    assert usage.raw == usage.to_dict(format) == raw
+    raw["cost"].clear()
+    usage.to_dict(format)["cost"].clear()
+    assert usage.raw["cost"] == {"usd": 0.5}
+
+
+@pytest.mark.parametrize(("source", "target"), ALL_PAIRS)
+def test_usage_that_never_arrived_is_not_reported(source, target):
+    body = response(source, Text("Hi"))
+    del body[usage_key(source)]
+    for usage in (
+        connect.convert_response(source, target, body).usage,
+        connect.convert_request(source, target, request(source)).usage,
+        connect.new_response_stream(source, target).usage,
+        Usage.empty(),
+    ):
+        assert (usage.reported, usage.source, counts(usage)) == (False, None, (0, 0, 0, 0, 0))
+
+
+def test_billed_usage_sums_claudes_iterations():
+    iterations = [
+        {"type": "compaction", "input_tokens": 900, "output_tokens": 40, "cache_read_input_tokens": 100},
+        {"type": "message", **USAGE[CLAUDE]},
+    ]
+    for result in whole_and_streamed(CLAUDE, CHAT, {**USAGE[CLAUDE], "iterations": iterations}):
+        assert (counts(result.usage), counts(result.usage.billed)) == ((10, 5, 15, 0, 0), (1010, 45, 1055, 100, 0))
+    assert read(CHAT, USAGE[CHAT]).billed == read(CHAT, USAGE[CHAT])
+
+
+@pytest.mark.parametrize(("source", "target"), [(CHAT, RESPONSES), (RESPONSES, CHAT)])
+def test_token_details_cross_between_the_openai_formats(source, target):
+    inputs = {"audio_tokens": 2, "cache_write_tokens": 4, "cache_write_tokens_details": {"ttl_12h_tokens": 4}}
+    outputs = {"reasoning_tokens": 1, "audio_tokens": 3}
+    raw = {**USAGE[source], INPUT_DETAILS[source]: inputs, OUTPUT_DETAILS[source]: outputs}
+    for result in whole_and_streamed(source, target, raw):
+        expected = {**USAGE[target], INPUT_DETAILS[target]: inputs, OUTPUT_DETAILS[target]: outputs}
+        assert nonzero(result.value["usage"]) == expected
+
+
+def test_merging_overlays_fields_but_never_with_zero_or_null():
+    earlier = read(CHAT, {"prompt_tokens": 10, "completion_tokens": 1, "prompt_tokens_details": {"cached_tokens": 4}})
+    details = {"cached_tokens": None, "audio_tokens": 2}
+    merged = earlier.merge_non_zero(
+        read(CHAT, {"prompt_tokens": 0, "completion_tokens": 6, INPUT_DETAILS[CHAT]: details})
+    )
+    assert counts(merged) == (10, 6, 16, 4, 0)
+    assert merged.raw["prompt_tokens_details"] == {"cached_tokens": 4, "audio_tokens": 2}
+    assert counts(earlier) == (10, 1, 11, 4, 0)
+    assert earlier.merge_non_zero(Usage.empty()) == Usage.empty().merge_non_zero(earlier) == earlier
+
+
+def test_usage_of_another_source_replaces_the_whole():
+    later = read(CLAUDE, {"output_tokens": 1})
+    assert read(CHAT, DETAILED[CHAT]).merge_non_zero(later) == later
+
+
+def test_usage_is_frozen():
+    with pytest.raises(AttributeError):
+        Usage.empty().input_tokens = 1
+
+
+@pytest.mark.parametrize("target", FORMATS)
+def test_usage_on_several_chunks_is_cumulative(target):
+    upstream = [
+        chunk({"content": "a"}, usage={"prompt_tokens": 10, "completion_tokens": 1}),
+        chunk({"content": "b"}, usage={"prompt_tokens": 10, "completion_tokens": 2}),
+        chunk(reason="stop", usage={"prompt_tokens": 0, "completion_tokens": 5}),
+    ]
+    assert counts(stream(CHAT, target, upstream).usage) == (10, 5, 15, 0, 0)
+
+
+@pytest.mark.parametrize("target", others(CLAUDE))
+def test_counts_that_claude_repeats_at_the_end_are_not_added(target):
+    opening = {"input_tokens": 7, "cache_read_input_tokens": 900, "cache_creation_input_tokens": 60, "output_tokens": 2}
+    upstream = events(CLAUDE, Text("Hi"))
+    upstream[0]["message"]["usage"], upstream[-2]["usage"] = opening, {**opening, "output_tokens": 33}
+    assert counts(Usage.from_payload(target, stream(CLAUDE, target, upstream).value)) == (967, 33, 1000, 900, 0)
+
+
+@pytest.mark.parametrize(("source", "target"), PAIRS)
+def test_usage_can_be_left_out_of_events_except_for_claude(source, target):
+    result = stream(source, target, events(source, Text("Hi")), StreamOptions(include_usage=False))
+    assert bool(usage_of(target, result.value)) == (target == CLAUDE)
+    assert counts(result.usage) == (10, 5, 15, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("asked", "option", "sent"),
+    [(None, None, False), (False, None, False), (True, None, True), (None, True, True), (True, False, False)],
+)
+def test_a_chat_client_gets_the_usage_chunk_if_it_asked(asked, option, sent):
+    context = context_after(CHAT, CLAUDE, request(CHAT, stream=True, stream_options={"include_usage": asked}))
+    result = stream(CLAUDE, CHAT, events(CLAUDE, Text("Hi")), StreamOptions(include_usage=option), context)
+    assert [event["usage"]["total_tokens"] for event in result.events if not event["choices"]] == [15] * sent
