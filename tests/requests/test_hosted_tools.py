@@ -1,0 +1,144 @@
+"""Web search, which crosses, and the other hosted tools, which do not."""
+
+import pytest
+
+from .builders import (
+    CHAT,
+    CLAUDE,
+    GEMINI,
+    PAIRS,
+    RESPONSES,
+    assistant,
+    checked,
+    error,
+    kinds,
+    others,
+    request,
+    tools,
+    user,
+    warning,
+)
+
+SEARCH = {
+    CHAT: {"web_search_options": {}},
+    RESPONSES: {"tools": [{"type": "web_search"}]},
+    CLAUDE: {"tools": [{"type": "web_search_20250305", "name": "web_search"}]},
+    GEMINI: {"tools": [{"googleSearch": {}}]},
+}
+PLACE = {"type": "approximate", "city": "Bern", "country": "CH"}
+
+
+def searching(form, **config):
+    return {"tools": [{**SEARCH[form]["tools"][0], **config}]}
+
+
+@pytest.mark.parametrize(("source", "target"), PAIRS)
+def test_web_search_crosses(source, target):
+    assert checked(source, target, request(source, **SEARCH[source])).items() >= SEARCH[target].items()
+
+
+@pytest.mark.parametrize(
+    ("source", "tool"),
+    [
+        (RESPONSES, {"type": "web_search_preview_2025_03_11"}),
+        (CLAUDE, {"type": "web_search_20260209", "name": "web_search"}),
+        (GEMINI, {"googleSearchRetrieval": {}}),
+        (GEMINI, {"google_search": {}}),
+    ],
+)
+def test_other_spellings_of_web_search_are_read(source, tool):
+    assert checked(source, CHAT, request(source, tools=[tool]))["web_search_options"] == {}
+
+
+def test_the_host_picks_the_search_version_of_claude():
+    value = checked(CHAT, CLAUDE, request(CHAT, **SEARCH[CHAT]), options={"claude_web_search_version": "web_search_9"})
+    assert value["tools"] == [{"type": "web_search_9", "name": "web_search"}]
+
+
+def test_domains_and_location_carry_where_they_can():
+    claude = searching(CLAUDE, allowed_domains=["a.example"], user_location=PLACE)
+    responses = searching(RESPONSES, filters={"allowed_domains": ["a.example"]}, user_location=PLACE)
+    assert checked(CLAUDE, RESPONSES, request(CLAUDE, **claude))["tools"] == responses["tools"]
+    assert checked(RESPONSES, CLAUDE, request(RESPONSES, **responses))["tools"] == claude["tools"]
+    found = warning("web_search_options_approximated", "tools[0].allowed_domains")
+    assert checked(CLAUDE, CHAT, request(CLAUDE, **claude), found)["web_search_options"] == {
+        "user_location": {"type": "approximate", "approximate": {"city": "Bern", "country": "CH"}}
+    }
+
+
+@pytest.mark.parametrize("target", others(CLAUDE))
+def test_other_search_options_are_reported(target):
+    found = warning("web_search_options_approximated", "tools[0].max_uses")
+    value = checked(CLAUDE, target, request(CLAUDE, **searching(CLAUDE, max_uses=3)), found)
+    assert value.items() >= SEARCH[target].items()
+
+
+@pytest.mark.parametrize("target", others(CLAUDE))
+@pytest.mark.parametrize("answer", [None, {"type": "house_search"}])
+def test_the_search_encoder_gets_a_copy_and_may_replace_the_default(target, answer):
+    def encode(form, config):
+        asked.append((form, config["allowed_domains"].pop()))
+        return answer
+
+    asked, payload = [], request(CLAUDE, **searching(CLAUDE, allowed_domains=["a.example"]))
+    lost = answer is None and target != RESPONSES
+    found = [warning("web_search_options_approximated", "tools[0].allowed_domains")] * lost
+    value = checked(CLAUDE, target, payload, *found, options={"web_search_encoder": encode})
+    assert asked == [(target, "a.example")]
+    if answer is None:
+        assert value == checked(CLAUDE, target, payload, *found)
+    else:
+        assert (value["web_search_options"] if target == CHAT else value["tools"][0]) == answer
+
+
+def test_only_newer_gemini_models_take_search_beside_functions():
+    payload = request(RESPONSES, tools=tools(RESPONSES) + SEARCH[RESPONSES]["tools"])
+    assert checked(RESPONSES, GEMINI, payload, error("hosted_tool_omitted", "tools[1]"))["tools"] == tools(GEMINI)
+    assert checked(RESPONSES, GEMINI, payload, model="gemini-3-flash")["tools"] == [
+        *tools(GEMINI),
+        {"googleSearch": {}},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("source", "tool", "path"),
+    [
+        (RESPONSES, {"type": "code_interpreter", "container": {"type": "auto"}}, "tools[1]"),
+        (CLAUDE, {"type": "code_execution_20250825", "name": "code_execution"}, "tools[1]"),
+        (GEMINI, {"codeExecution": {}}, "tools[1].codeExecution"),
+    ],
+)
+def test_other_hosted_tools_are_dropped(source, tool, path):
+    for target in others(source):
+        value = checked(
+            source, target, request(source, tools=[*tools(source), tool]), error("hosted_tool_omitted", path)
+        )
+        assert value["tools"] == tools(target)
+
+
+@pytest.mark.parametrize(
+    ("source", "tool", "forced"),
+    [
+        (RESPONSES, {"type": "image_generation"}, {"type": "image_generation"}),
+        (CLAUDE, {"type": "code_execution_20250825", "name": "run"}, {"type": "tool", "name": "run"}),
+    ],
+)
+def test_a_choice_that_forces_a_dropped_tool_goes_with_it(source, tool, forced):
+    payload = request(source, tools=[*tools(source), tool], tool_choice=forced)
+    found = error("hosted_tool_omitted", "tools[1]"), error("tool_choice_omitted", "tool_choice")
+    assert "tool_choice" not in checked(source, CHAT, payload, *found)
+
+
+@pytest.mark.parametrize(
+    ("source", "turn", "path"),
+    [
+        (RESPONSES, [{"type": "web_search_call", "id": "ws_1", "status": "completed"}], "input[1]"),
+        (CLAUDE, assistant(CLAUDE, {"type": "server_tool_use", "id": "s", "name": "x"}), "messages[1].content[0]"),
+        (GEMINI, assistant(GEMINI, {"executableCode": {"code": "1"}}), "contents[1].parts[0]"),
+    ],
+)
+def test_what_a_hosted_tool_left_in_the_history_is_dropped(source, turn, path):
+    payload = request(source, user(source, "Go."), turn, assistant(source, "Done."), user(source, "Thanks."))
+    for target in others(source):
+        value = checked(source, target, payload, error("hosted_tool_artifact_omitted", path))
+        assert kinds(target, value) == ["user", "assistant", "user"]
