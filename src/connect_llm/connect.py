@@ -35,8 +35,12 @@ class Connect:
         """Convert a client's request. Pass the same `context` when you convert its answer."""
         pair = pair_of(source, target)
         return requests.convert(
-            pair, payload, self._resolver, Conversion(pair.route, context or ConversionContext(), False)
+            pair, payload, Conversion(pair.route, context or ConversionContext(), self._resolver, False)
         )
+
+    def peek_request(self, source: Format | str, payload: Payload) -> tuple[str, bool]:
+        """The model that a request asks for and whether it streams, for routing. Gemini says both in its URL."""
+        return requests.peek(pair_of(source, source), payload)
 
     def convert_request_via(
         self,
@@ -54,17 +58,17 @@ class Connect:
             raise ConversionError("the path has the same format twice in a row")
         if len(formats) <= 2:
             return self.convert_request(source, target, payload, context)
-        job = Conversion(pair.route, context or ConversionContext(), False)
-        return requests.convert_via([pair_of(*hop) for hop in pairwise(formats)], payload, self._resolver, job)
+        job = Conversion(pair.route, context or ConversionContext(), self._resolver, False)
+        return requests.convert_via([pair_of(*hop) for hop in pairwise(formats)], payload, job)
 
     def convert_response(
         self, source: Format | str, target: Format | str, payload: Payload, context: ConversionContext | None = None
     ) -> ConversionResult:
         """Convert an upstream's complete response. The request's `context` restores tool and model names."""
         pair = pair_of(source, target)
-        job = Conversion(pair.route, context or ConversionContext(), True)
+        job = Conversion(pair.route, context or ConversionContext(), self._resolver, True)
         try:
-            return responses.convert(pair, payload, self._resolver, job)
+            return responses.convert(pair, payload, job)
         except ConversionError as error:
             error.status = 502
             raise
@@ -75,7 +79,9 @@ class Connect:
         `body` may be anything that the upstream sent, JSON or not.
         """
         pair = pair_of(source, target)
-        return responses.convert_error(pair, status, body, Conversion(pair.route, ConversionContext(), True))
+        return responses.convert_error(
+            pair, status, body, Conversion(pair.route, ConversionContext(), self._resolver, True)
+        )
 
     def new_response_stream(
         self,
@@ -86,7 +92,9 @@ class Connect:
     ) -> ResponseStreamState:
         """Begin converting an upstream's stream."""
         pair = pair_of(source, target)
-        return ResponseStreamState(pair, options, self._resolver, Conversion(pair.route, _fixed(context), True))
+        return ResponseStreamState(
+            pair, options, Conversion(pair.route, context or ConversionContext(), self._resolver, True)
+        )
 
     def collect_stream(
         self,
@@ -97,9 +105,9 @@ class Connect:
     ) -> ConversionResult:
         """One complete response from a stream's events. A stream that failed or was cut gives the target's error."""
         pair = pair_of(source, target)
-        job = Conversion(pair.route, context or ConversionContext(), True)
+        job = Conversion(pair.route, context or ConversionContext(), self._resolver, True)
         try:
-            return stream.collect(pair, events, self._resolver, job)
+            return stream.collect(pair, events, job)
         except ConversionError as error:
             error.status = 502
             raise
@@ -162,17 +170,3 @@ class Connect:
 
     def __repr__(self) -> str:
         return f"Connect(media_resolver={self._resolver!r})"
-
-
-def _fixed(context: ConversionContext | None) -> ConversionContext:
-    """A stream outlives the call that made it, and the host may meanwhile use the context for another attempt."""
-    if context is None:
-        return ConversionContext()
-    fixed = ConversionContext(
-        context.options,
-        upstream_model=context.upstream_model,
-        origin_model=context.origin_model,
-        upstream_id=context.upstream_id,
-    )
-    fixed._notes = context._notes
-    return fixed

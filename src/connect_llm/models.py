@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import TypeVar
 
+PLACEHOLDER_SIGNATURE = "skip_thought_signature_validator"  # documented, for calls that Gemini did not make
 Version = tuple[int, int]
 _Rules = TypeVar("_Rules")
 

@@ -5,53 +5,54 @@ from dataclasses import replace
 
 from .core import fields
 from .core.adaptation import Adaptation
-from .core.context import NO_NOTES, Notes
+from .core.context import NO_NOTES, ConversionContext, Notes
 from .core.conversion import Conversion
 from .core.diagnostics import Severity
 from .core.errors import ConversionError, invalid, wrong_type
-from .core.media import MediaResolver
 from .core.options import LossPolicy
 from .core.paths import ROOT, At, Json
 from .core.reasoning import Intent
-from .core.result import ConversionResult, Snapshot, diagnostics_of
-from .core.usage import NO_USAGE
+from .core.result import ConversionResult, diagnostics_of, new_result
 from .ir.request import Request
 from .passes.effort import NO_INTENT, Controls
-from .passes.media import MediaFitter
 from .passes.request import fit_request, report_unwritten_marks
 from .routes import Pair
 
 
-def convert(pair: Pair, payload: object, resolver: MediaResolver | None, job: Conversion) -> ConversionResult:
+def convert(pair: Pair, payload: object, job: Conversion) -> ConversionResult:
     job.context._notes = NO_NOTES
     body = job.load(payload)
     if pair.reader is pair.writer:
         return _copy(pair, body, job)
     intent, at = _intent(pair.reader.read_reasoning(body, job), job)
     model, client_model = _models(pair, body, job)
-    request, body, notes = _hop(pair, body, model, client_model, resolver, job)
+    request, body, notes = _hop(pair, body, model, client_model, job)
     _render_reasoning(pair, body, request, intent, at, job)
     return _finish(body, intent, request.stream, notes, job)
 
 
-def convert_via(
-    hops: Sequence[Pair], payload: object, resolver: MediaResolver | None, job: Conversion
-) -> ConversionResult:
+def convert_via(hops: Sequence[Pair], payload: object, job: Conversion) -> ConversionResult:
     """What a format on the way would garble rides beside the body: the intent, the model and the stream flag."""
     job.context._notes = NO_NOTES
     route, body = job.route, job.load(payload)
     intent, at = _intent(hops[0].reader.read_reasoning(body, job), job)
     model, client_model = _models(hops[0], body, job)
     job.route = hops[0].route
-    request, body, notes = _hop(hops[0], body, model, client_model, resolver, job)
+    request, body, notes = _hop(hops[0], body, model, client_model, job)
     for pair in hops[1:]:
         job.route, job.marks, job.parsed = pair.route, [], True
-        request, body, later = _hop(pair, body, model, client_model, resolver, job, request.stream)
+        request, body, later = _hop(pair, body, model, client_model, job, request.stream)
         restored = {name: notes.tools.get(key.name, key) for name, key in later.tools.items()}
         notes = replace(notes, tools={**notes.tools, **restored})
     _render_reasoning(hops[-1], body, request, intent, at, job)
     job.route = replace(route, steps=tuple(pair.route.steps[0] for pair in hops))
     return _finish(body, intent, request.stream, notes, job)
+
+
+def peek(pair: Pair, payload: object) -> tuple[str, bool]:
+    job = Conversion(pair.route, ConversionContext(), None, False)
+    body = job.load(payload)
+    return _models(pair, body, job)[1], bool(fields.boolean(body, "stream", ROOT))
 
 
 def _models(pair: Pair, body: Json, job: Conversion) -> tuple[str, str]:
@@ -81,7 +82,6 @@ def _hop(
     body: Json,
     model: str,
     client_model: str,
-    resolver: MediaResolver | None,
     job: Conversion,
     stream: bool | None = None,
 ) -> tuple[Request, Json, Notes]:
@@ -93,7 +93,7 @@ def _hop(
     elif stream is not None:
         request.stream = stream
     traits = pair.writer.request_traits(request.family)
-    tools, call_ids = fit_request(request, traits, pair.reader.file_ids, MediaFitter(resolver, job), job)
+    tools, call_ids = fit_request(request, traits, pair.reader.file_ids, job)
     body = pair.writer.encode_request(request, job)
     if job.marks:
         report_unwritten_marks(job)
@@ -123,7 +123,7 @@ def _copy(pair: Pair, given: Json, job: Conversion) -> ConversionResult:
     family, intent = context.model_family or model, NO_INTENT
     protocol.adjust_request(body, family, job)
     if context.reasoning is not None or job.options.provider_profile is not None:
-        unheard = Conversion(job.route, context, False)  # the controls stay, so nothing about them is lost
+        unheard = Conversion(job.route, context, None, False)  # the controls stay, so nothing about them is lost
         intent, at = _intent(protocol.read_reasoning(body, unheard), job)
         if intent is context.reasoning and not _profile_renders_reasoning(job):
             protocol.clear_reasoning(body)
@@ -142,7 +142,7 @@ def _finish(body: Json, intent: Intent, stream: bool, notes: Notes, job: Convers
     if job.losses and options.tool_loss_policy is not LossPolicy.ALLOW:
         _enforce(options.tool_loss_policy, job)
     context._notes = notes
-    return ConversionResult(body, Snapshot(job.route, job.losses, len(job.losses), NO_USAGE, stream, job.exact))
+    return new_result(body, job.snapshot(stream))
 
 
 def _merge(body: Json, extra: Json) -> None:

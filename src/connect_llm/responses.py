@@ -4,61 +4,67 @@ from typing import Any
 
 from .core.conversion import Conversion
 from .core.errors import ConversionError, wrong_type
-from .core.failure import Cause
-from .core.media import MediaResolver
+from .core.failure import Cause, Failure
 from .core.paths import ROOT, Json
-from .core.result import ConversionResult, ErrorResult, Snapshot
-from .core.usage import NO_USAGE, Usage
+from .core.result import ConversionResult, ErrorResult, new_result
+from .core.usage import NO_USAGE, record_of
 from .ir.response import Choice, Response
 from .passes.failures import hide_secrets, is_error, read_failure
-from .passes.media import MediaFitter
 from .passes.presenting import Presenter
 from .passes.response import fit_response
 from .protocols.base import Protocol
 from .routes import Pair
 
 
-def convert(pair: Pair, payload: object, resolver: MediaResolver | None, job: Conversion) -> ConversionResult:
-    body = load_answer(payload, job)
+def convert(pair: Pair, payload: object, job: Conversion) -> ConversionResult:
+    body = payload if type(payload) is dict else load_answer(payload, job)
     if pair.reader is not pair.writer:
-        return present(decode(pair.reader, body, job), pair, resolver, job)
+        return present(decode(pair.reader, body, job), pair, job)
     body = job.own(body, ROOT)
     restore_model(body, pair.reader, client_model(job))
-    if is_error(body):
-        hide_secrets(body, read_failure(body))
-    return _result(body, pair.reader.usage_of(body, job), job)
+    pair.reader.read_usage(body, job)
+    if not is_error(body):
+        return new_result(body, job.snapshot(False))
+    hide_secrets(body, failure := read_failure(body))
+    return _error_result(body, failure, pair, job)
 
 
 def load_answer(payload: object, job: Conversion) -> Json:
-    """Gemini wraps some errors in a list."""
-    job.parsed = False
-    value = payload if isinstance(payload, (dict, list)) else job.load_any(payload)
+    if isinstance(payload, (dict, list)):
+        value, job.parsed = payload, False
+    else:
+        value = job.load_any(payload)
+    if isinstance(value, dict):
+        return value
     if isinstance(value, list) and len(value) == 1 and isinstance(value[0], dict) and is_error(value[0]):
-        value = value[0]
-    if not isinstance(value, dict):
-        raise wrong_type(ROOT, "a JSON object", value)
-    return value
+        return value[0]  # Gemini wraps some errors in a list
+    raise wrong_type(ROOT, "a JSON object", value)
 
 
 def decode(protocol: Protocol, body: Json, job: Conversion) -> Response:
-    if is_error(body) or ("detail" in body and len(body) == 1):
+    if is_error(body):
         id, model = (value if isinstance(value := body.get(key), str) else "" for key in ("id", "model"))
         response = Response(id, model, None, [], NO_USAGE, read_failure(body))
     else:
         response = protocol.decode_response(body, job)
         if not response.choices and response.failure is None:
             response.choices.append(Choice([]))
-    response.usage = protocol.usage_of(body, job)
+    if raw := protocol.raw_usage(body):
+        response.usage, job.usage_record = protocol.decode_usage(raw), record_of(raw, job)
     return response
 
 
-def present(response: Response, pair: Pair, resolver: MediaResolver | None, job: Conversion) -> ConversionResult:
-    fit_response(response, presenter_for(pair, resolver, job))
-    return _result(pair.writer.encode_response(response, job), response.usage, job)
+def present(response: Response, pair: Pair, job: Conversion, reported: bool = False) -> ConversionResult:
+    fit_response(response, Presenter(pair.reader.answer_traits, pair.writer.answer_traits, job), reported)
+    body = pair.writer.encode_response(response, job)
+    if response.failure is None:
+        return new_result(body, job.snapshot(False))
+    return _error_result(body, response.failure, pair, job)
 
 
-def presenter_for(pair: Pair, resolver: MediaResolver | None, job: Conversion) -> Presenter:
-    return Presenter(pair.reader.answer_traits, pair.writer.answer_traits, MediaFitter(resolver, job), job)
+def _error_result(body: Json, failure: Failure, pair: Pair, job: Conversion, status: int = 0) -> ErrorResult:
+    status = status or pair.writer.encode_error(failure)[0]
+    return ErrorResult(body, job.snapshot(False), status, failure.retry_after, failure.upstream_message)
 
 
 def client_model(job: Conversion) -> str:
@@ -73,10 +79,6 @@ def restore_model(answer: Json, protocol: Protocol, model: str) -> None:
         answer[protocol.answer_model_key] = model
 
 
-def _result(body: Json, usage: Usage, job: Conversion) -> ConversionResult:
-    return ConversionResult(body, Snapshot(job.route, job.losses, len(job.losses), usage, False, job.exact))
-
-
 def convert_error(pair: Pair, status: int, body: object, job: Conversion) -> ErrorResult:
     if isinstance(body, (bytes, bytearray)):
         body = body.decode("utf-8", "replace")
@@ -86,11 +88,10 @@ def convert_error(pair: Pair, status: int, body: object, job: Conversion) -> Err
     except ConversionError:
         value = body if isinstance(body, str) else None  # a proxy's page, or plain text
     failure = read_failure(value, status)
-    new_status, encoded = pair.writer.encode_error(failure)
+    encoded = pair.writer.encode_error(failure)[1]
     if pair.reader is pair.writer and _says_the_same(value, encoded) and failure.cause is not Cause.CONTEXT_OVERFLOW:
-        new_status, encoded = status if status >= 400 else new_status, value
-    snapshot = Snapshot(job.route, job.losses, 0, NO_USAGE, False, job.exact)
-    return ErrorResult(encoded, snapshot, new_status, failure.retry_after, failure.upstream_message)
+        return _error_result(value, failure, pair, job, status if status >= 400 else 0)
+    return _error_result(encoded, failure, pair, job)
 
 
 def _says_the_same(given: object, encoded: Json) -> bool:

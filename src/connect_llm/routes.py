@@ -24,10 +24,10 @@ def pair_of(source: str, target: str) -> Pair:
     except (KeyError, TypeError):
         formats = Format.parse(source), Format.parse(target)
     if formats not in _PAIRS:
-        writer, converter = protocol_of(formats[1]), converter_id(*formats)
+        reader, writer, converter = protocol_of(formats[0]), protocol_of(formats[1]), converter_id(*formats)
         steps = () if formats[0] is formats[1] else (Step(converter, *formats),)
-        route = Route(converter, *formats, steps, writer.names_events, writer.bare_errors)
-        _PAIRS[formats] = Pair(route, protocol_of(formats[0]), writer)
+        route = Route(converter, *formats, steps, writer.names_events, writer.bare_errors, reader.decode_usage)
+        _PAIRS[formats] = Pair(route, reader, writer)
     return _PAIRS[formats]
 
 

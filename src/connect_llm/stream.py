@@ -1,28 +1,35 @@
-"""The flow of a stream: decode, lifecycle, present, encode."""
+"""The flow of a stream: decode, lifecycle, present, encode.
 
+Most events are one more delta of the part that is already open, so they get a short way. After each delta the
+decoder names the part that it `expects` more of; until something else comes, `accept` only asks the decoder for
+the text and the part's own builder for the event. The part is brought up to date when that run ends.
+"""
+
+import sys
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 
 from . import responses
 from .core.conversion import Conversion
+from .core.deltas import DeltaTemplate
 from .core.diagnostics import Diagnostic
 from .core.errors import ConversionError
 from .core.format import Format
-from .core.media import MediaResolver
 from .core.options import StreamOptions
 from .core.paths import ROOT, Json
-from .core.result import ConversionResult, Snapshot, diagnostics_of
+from .core.result import ConversionResult, diagnostics_of, new_result
 from .core.usage import Usage
 from .core.values import Payload
-from .ir.sink import Buffer, Encoder
+from .ir.sink import Encoder, LivePart
 from .passes.collect import Collector, replay
 from .passes.failures import hide_secrets, host_failure, is_error, read_failure
 from .passes.lifecycle import Lifecycle
+from .passes.presenting import Presenter
 from .passes.stream import PresentingSink
 from .protocols.base import Decoder, Protocol
 from .routes import Pair
 
 _DONE = ("[DONE]", b"[DONE]")
+_DEFAULT_OPTIONS = StreamOptions()
 
 
 class ResponseStreamState:
@@ -32,62 +39,123 @@ class ResponseStreamState:
     result that they return, then `sse_end`.
     """
 
-    __slots__ = ("_closed", "_decoder", "_feed", "_job", "_life", "_out", "_pair", "_snapshot")
+    __slots__ = (
+        "_build",
+        "_closed",
+        "_decoder",
+        "_job",
+        "_keep",
+        "_life",
+        "_numbers",
+        "_out",
+        "_pair",
+        "_part",
+        "_room",
+        "_room_given",
+        "_snapshot",
+        "_template",
+    )
 
-    def __init__(
-        self, pair: Pair, options: StreamOptions | None, resolver: MediaResolver | None, job: Conversion
-    ) -> None:
-        options = options or StreamOptions()
-        if options.include_usage is None and not job.context._notes.wants_usage:
-            options = replace(options, include_usage=False)
-        self._pair, self._job, self._closed = pair, job, False
-        self._out: list[Json] = []
-        buffer = Buffer(job.options.max_stream_buffer_bytes)
-        encoder = pair.writer.stream_encoder(job, options, buffer, self._out)
-        sink = PresentingSink(encoder, responses.presenter_for(pair, resolver, job), options.id, options.model)
-        self._life = Lifecycle(sink, buffer, pair.writer.answer_traits.streams_many_choices, job)
-        self._decoder: Decoder
-        if pair.reader is pair.writer:
-            self._decoder = _Copier(pair.reader, self._life, job, encoder)
-        else:
-            self._decoder = pair.reader.stream_decoder(pair.reader, self._life, job)
-        self._feed: Callable[[Json], None] = self._decoder.feed
-        self._snapshot = Snapshot(job.route, job.losses, 0, self._life.response.usage, True, False)
+    def __init__(self, pair: Pair, options: StreamOptions | None, job: Conversion) -> None:
+        reader, writer = pair.reader, pair.writer
+        options = options or _DEFAULT_OPTIONS
+        presenter = Presenter(reader.answer_traits, writer.answer_traits, job)
+        include_usage = presenter.notes.wants_usage if options.include_usage is None else options.include_usage
+        encoder = writer.stream_encoder(job, include_usage, options.emit_sequence_number)
+        sink = PresentingSink(encoder, presenter, options.id, options.model)
+        self._life = life = Lifecycle(sink, encoder.delta, writer.answer_traits.streams_many_choices, job)
+        self._decoder = (
+            _Copier(reader, life, job, encoder) if reader is writer else reader.stream_decoder(reader, life, job)
+        )
+        self._pair = pair
+        self._job = job
+        self._out = encoder.out
+        self._numbers = encoder.numbers
+        self._closed = False
+        self._part: LivePart | None = None  # the part whose deltas take the short way
 
     def accept(self, event: Payload) -> list[ConversionResult]:
         """Convert one event, or `[DONE]`. After an upstream's error, further events give nothing."""
-        job, life = self._job, self._life
+        body = event if type(event) is dict else self._load(event)
+        if self._part is not None:
+            try:
+                text = self._decoder.next_delta(body)
+            except (LookupError, TypeError):
+                text = None
+            if type(text) is str and len(text) <= self._room and (text.isascii() or text.isprintable()):
+                build = self._build
+                if not text:
+                    return []
+                self._room -= len(text)
+                self._keep(text)
+                if build is None:
+                    return []
+                if body is not event:
+                    return [(self._template or self._new_template(build)).result(text, next(self._numbers))]
+                result = ConversionResult()
+                result.value = build(text, next(self._numbers))
+                result._snapshot = self._snapshot
+                return [result]
+            self._end_run(self._part)
         if self._closed:
             raise ConversionError("the stream is finished and takes no more events", status=502)
+        decoder = self._decoder
+        self._job.parsed = body is not event and not isinstance(event, (dict, list))
         try:
-            if isinstance(event, dict):
-                job.parsed = False
-            elif (event := _load_event(event, life, job)) is None:  # type: ignore[assignment]
-                return []
-            if life.failed:
-                self._decoder.after_failure(event)
+            if body is _END:
+                self._life.ended = True
+            elif self._life.failed:
+                decoder.after_failure(body)
             else:
-                self._feed(event)
+                decoder.feed(body)
+        except ConversionError as error:
+            error.status, decoder.expects = 502, None
+            raise
+        if decoder.expects is not None:
+            self._begin_run(decoder.expects)
+        return self._results() if self._out else []
+
+    def _load(self, event: object) -> Json:
+        try:
+            return _load_event(event, self._job)
         except ConversionError as error:
             error.status = 502
             raise
-        return self._results() if self._out else []
+
+    def _begin_run(self, part: LivePart) -> None:
+        self._decoder.expects = None
+        if part.build is not None or part.withheld:
+            self._part = part
+            self._build = None if part.withheld else part.build
+            self._keep: Callable[[str], object] = len if part.chunks is None else part.chunks.append
+            self._room = self._room_given = sys.maxsize if part.chunks is None else self._job.room
+            self._snapshot = self._job.snapshot(True)
+            self._template: DeltaTemplate | None = None
+
+    def _new_template(self, build: Callable[[str, int], Json]) -> DeltaTemplate:
+        self._template = DeltaTemplate(build, self._snapshot)
+        return self._template
+
+    def _end_run(self, part: LivePart) -> None:
+        self._part, size = None, self._room_given - self._room
+        if size:
+            part.size += size
+            self._job.room -= 0 if part.chunks is None else size
+            self._decoder.took(size)
 
     def _results(self) -> list[ConversionResult]:
-        job, snapshot, usage = self._job, self._snapshot, self._life.response.usage
-        if snapshot.usage is not usage or snapshot.loss_count != len(job.losses) or snapshot.exact is not job.exact:
-            snapshot = self._snapshot = Snapshot(job.route, job.losses, len(job.losses), usage, True, job.exact)
-        out = self._out
-        if len(out) == 1:
-            return [ConversionResult(out.pop(), snapshot)]
-        results = [ConversionResult(value, snapshot) for value in out]
-        out.clear()
+        snapshot, results = self._job.snapshot(True), []
+        for value in self._out:
+            results.append(new_result(value, snapshot))
+        self._out.clear()
         return results
 
     def finish(self) -> list[ConversionResult]:
         """The upstream has closed: the terminal events, or the target's error if the stream was cut short."""
         if self._closed:
             return []
+        if self._part is not None:
+            self._end_run(self._part)
         try:
             self._decoder.close()
         except ConversionError as error:
@@ -100,7 +168,7 @@ class ResponseStreamState:
         """End the stream in the target's error events. The client sees `message` as it is."""
         if self._closed:
             return []
-        self._closed = True
+        self._closed, self._part = True, None
         self._life.fail(host_failure(code, message), at=ROOT)
         return self._results()
 
@@ -123,7 +191,7 @@ class ResponseStreamState:
     @property
     def usage(self) -> Usage:
         """The upstream's token counts so far, whether or not the events carry them."""
-        return self._life.response.usage
+        return self._job.usage()
 
     @property
     def diagnostics(self) -> tuple[Diagnostic, ...]:
@@ -149,50 +217,53 @@ class ResponseStreamState:
         return self._results()
 
 
-def _load_event(event: object, life: Lifecycle, job: Conversion) -> Json | None:
+_END: Json = {}  # stands for `[DONE]`
+
+
+def _load_event(event: object, job: Conversion) -> Json:
     if isinstance(event, (str, bytes)) and len(event) < 16 and event.strip() in _DONE:
-        life.ended = True
-        return None
+        return _END
     return responses.load_answer(event, job)
 
 
-def collect(pair: Pair, events: Iterable[Payload], resolver: MediaResolver | None, job: Conversion) -> ConversionResult:
-    life = Lifecycle(
-        Collector(), Buffer(job.options.max_stream_buffer_bytes), pair.writer.answer_traits.many_choices, job
-    )
+def collect(pair: Pair, events: Iterable[Payload], job: Conversion) -> ConversionResult:
+    collector = Collector()
+    life = Lifecycle(collector, collector.delta, pair.writer.answer_traits.many_choices, job)
     decoder = pair.reader.stream_decoder(pair.reader, life, job)
     for given in events:
-        event = _load_event(given, life, job)
-        if event is not None:
+        event = _load_event(given, job)
+        if event is _END:
+            life.ended = True
+        else:
             (decoder.after_failure if life.failed else decoder.feed)(event)
     decoder.close()
-    job.has_reasoning = True
-    return responses.present(life.response, pair, resolver, job)
+    return responses.present(life.response, pair, job, reported=True)
 
 
 class _Copier(Decoder):
     """Passes on a stream in its own format, watching only for its usage and its end."""
 
-    __slots__ = ("encoder", "model")
+    __slots__ = ("begun", "encoder", "model")
 
     def __init__(self, protocol: Protocol, life: Lifecycle, job: Conversion, encoder: Encoder) -> None:
-        super().__init__(protocol, life, job)
+        Decoder.__init__(self, protocol, life, job)
         self.encoder = encoder
+        self.begun = False
         self.model = responses.client_model(job)
 
     def feed(self, event: Json) -> None:
         job, life, protocol = self.job, self.life, self.protocol
         event = job.own(event, ROOT)
         answer = protocol.answer_in(event)
-        job.parsed = False  # the usage that we keep must not be the event's own
-        self.read_usage(answer)
+        protocol.read_usage(answer, job)
         responses.restore_model(answer, protocol, self.model)
         if is_error(answer):
             hide_secrets(answer, read_failure(answer))
             job.report("upstream_stream_failed", "error", "the stream ends in an error")
             life.failed = True
         elif not life.ended:
-            life.ended = protocol.is_final(event)
+            life.ended = protocol.is_final(event, self.begun)
+        self.begun = True
         self.encoder.follow(event)
         self.encoder.out.append(event)
 

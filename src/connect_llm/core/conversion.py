@@ -1,14 +1,18 @@
 """The working state of one conversion, which decoders, passes and encoders share."""
 
+import marshal
 from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from typing import Any
 
 from .context import ConversionContext
 from .diagnostics import SEVERITY, Severity
+from .errors import ConversionError
+from .media import Media, MediaResolver
 from .paths import At, Json, label
-from .result import Losses, Route
-from .values import Values
+from .result import Losses, Route, Snapshot
+from .usage import NO_USAGE, Usage, overlay, read_record, record_of
+from .values import ALLOWANCE, Values
 
 _NO_DEFAULTS: Mapping[str, Any] = {}
 
@@ -24,16 +28,64 @@ class CacheMark:
 
 
 class Conversion(Values):
-    __slots__ = ("context", "has_reasoning", "is_answer", "losses", "marks", "route")
+    __slots__ = (
+        "context",
+        "has_reasoning",
+        "is_answer",
+        "losses",
+        "marks",
+        "resolved",
+        "resolver",
+        "room",
+        "route",
+        "usage_keys",
+        "usage_record",
+    )
+    room: int  # in a stream, how much more may be held
+    usage_keys: Json  # a shallow copy of the recorded usage
 
-    def __init__(self, route: Route, context: ConversionContext, is_answer: bool) -> None:
-        Values.__init__(self, context.options)
+    def __init__(
+        self, route: Route, context: ConversionContext, resolver: MediaResolver | None, is_answer: bool
+    ) -> None:
+        self.options = context.options  # as `Values.__init__` would, less the cost of the call
+        self.parsed = self.exact = False
+        self.allowance = ALLOWANCE
         self.route = route
         self.context = context
+        self.resolver = resolver
+        self.resolved: dict[str, Media] | None = None  # so that the resolver is asked once for each URL
         self.is_answer = is_answer
         self.losses: Losses = {}
         self.marks: list[CacheMark] = []
         self.has_reasoning = False  # decoders set it, so that the passes over reasoning can be skipped
+        self.usage_record = b""
+
+    def snapshot(self, stream: bool) -> Snapshot:
+        return self.route, self.losses, len(self.losses), self.usage_record, stream, self.exact
+
+    def hold(self, size: int) -> None:
+        """Count what a stream makes us keep."""
+        self.room -= size
+        if self.room < 0:
+            limit = self.options.max_stream_buffer_bytes
+            raise ConversionError(
+                f"the stream makes us hold too much (the limit is Options.max_stream_buffer_bytes, {limit})"
+            )
+
+    def add_usage(self, raw: Json) -> None:
+        """Lay an event's usage over the earlier events'."""
+        if self.usage_record:
+            values = raw.values()
+            if not (self.usage_keys.keys() <= raw.keys() and all(values) and dict not in map(type, values)):
+                raw = overlay(marshal.loads(self.usage_record), raw)
+        self.usage_record = record_of(raw, self)
+        self.usage_keys = raw.copy()
+
+    def usage(self) -> Usage:
+        return read_record(self.usage_record, self.route.source, self.route.decode_usage)
+
+    def checked_usage(self) -> Usage:
+        return self.route.decode_usage(marshal.loads(self.usage_record)) if self.usage_record else NO_USAGE
 
     def report(self, code: str, at: At, message: str, severity: Severity | None = None) -> None:
         """Note a loss. Repeats fold into the first."""

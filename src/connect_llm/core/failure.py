@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from .paths import At
+
 
 class Cause(Enum):
     BAD_REQUEST = auto()
@@ -45,4 +47,5 @@ class Failure:
     retry_after: float | None = None
     upstream_message: str = ""
     from_host: bool = False  # the host chose the code, so it is written as given
+    at: At = "error"  # in the upstream's payload
     status: int = 0  # set by a host that has already chosen its HTTP status

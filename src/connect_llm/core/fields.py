@@ -108,8 +108,8 @@ def dicts_in(holder: Json, key: str) -> list[tuple[int, Json]]:
 
 
 def count(holder: Json, key: str, at: At) -> int:
-    """A token count: 0 if absent, and never less."""
-    value = holder.get(key)
-    if type(value) is int and 0 <= value < _LARGEST:
+    """A token count or an index: 0 if absent, and never less."""
+    value = holder.get(key, 0)
+    if type(value) is int and value >= 0:
         return value
-    return 0 if value is None else max(0, integer(holder, key, at) or 0)
+    return max(0, integer(holder, key, at) or 0)

@@ -21,6 +21,12 @@ class Format(StrEnum):
         """The name used in converter ids and on the command line."""
         return self.value
 
+    @property
+    def sse_end(self) -> bytes:
+        """The bytes that close an SSE stream: `data: [DONE]` for Chat, else none."""
+        end: bytes = protocol_of(self).sse_end
+        return end
+
     @staticmethod
     def parse(name: str) -> "Format":
         """The format called `name`, in any case. Also takes `chat`, `openai_chat`, `responses` and `anthropic`."""

@@ -43,7 +43,9 @@ def _refuse_constant(name: str) -> None:
     raise ValueError(f"{name} is not a JSON number")
 
 
-decode_plain = json.JSONDecoder(parse_float=_plain_float, parse_constant=_refuse_constant).raw_decode
+_PLAIN = json.JSONDecoder(parse_float=_plain_float, parse_constant=_refuse_constant)
+decode_plain = _PLAIN.raw_decode
+scan_plain: Callable[[str, int], tuple[Any, int]] = _PLAIN.scan_once  # type: ignore[attr-defined]
 decode_exact = json.JSONDecoder(parse_float=_exact_float, parse_constant=_refuse_constant).raw_decode
 
 
@@ -78,3 +80,8 @@ def dumps(value: Any, exact: bool = False) -> str:
 def to_utf8(text: str) -> bytes:
     """JSON text as bytes. A lone surrogate, which UTF-8 cannot hold, becomes the JSON escape that spells it."""
     return text.encode("utf-8", "backslashreplace")
+
+
+def whole_characters(text: str) -> str:
+    """Join surrogate pairs, and replace lone halves."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -1,5 +1,6 @@
 """What a conversion returns. Everything but `value` is worked out when it is read."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import islice
@@ -10,7 +11,7 @@ from .errors import ConversionError
 from .format import Format
 from .jsontext import dumps, to_utf8
 from .paths import At, Json, path_of
-from .usage import Usage
+from .usage import Usage, read_record
 
 
 class Quality(StrEnum):
@@ -37,6 +38,7 @@ class Route:
     steps: tuple[Step, ...]
     names_events: bool  # the target's SSE frames have an `event:` line
     bare_errors: bool  # its clients read an error in a stream only outside a frame
+    decode_usage: Callable[[Json], Usage]  # the source's
 
 
 Losses = dict[tuple[str, str], tuple[At, Severity, Route]]  # by code and message, in order; it only grows
@@ -49,72 +51,79 @@ def diagnostics_of(losses: Losses, count: int | None = None) -> tuple[Diagnostic
     )
 
 
-@dataclass(slots=True)
-class Snapshot:
-    """A conversion as it stood when a result left it. A stream's results share one until something changes."""
-
+class _Facts(NamedTuple):
     route: Route
     losses: Losses
     loss_count: int
-    usage: Usage
+    usage_record: bytes
     stream: bool
     exact: bool
+
+
+# A conversion as it stood when a result left it: the fields of `_Facts`, in a plain tuple, which is cheaper to make.
+Snapshot = tuple[Route, Losses, int, bytes, bool, bool]
 
 
 class ConversionResult:
     """A converted request, response or stream event. `value` is the payload, and is the caller's to edit."""
 
     __slots__ = ("_snapshot", "value")
-
-    def __init__(self, value: Json, snapshot: Snapshot) -> None:
-        self.value = value
-        self._snapshot = snapshot
+    value: Json
+    _snapshot: Snapshot
 
     def json(self) -> str:
         """`value` as compact JSON text, with every digit that the source's numbers had."""
         try:
-            text = dumps(self.value, self._snapshot.exact)
+            text = dumps(self.value, self._snapshot[-1])
         except (TypeError, ValueError, RecursionError) as error:
             raise ConversionError(f"the value is not JSON: {error}") from None
         return text if text.isascii() else to_utf8(text).decode()
 
     def sse(self) -> bytes:
         """The event as one server-sent event, framed as the target's clients expect."""
-        text, route = self.json(), self._snapshot.route
+        text, route = self.json(), self._snapshot[0]
         if not text.isascii():  # some SSE readers end a line at these, as `str.splitlines` does
             text = text.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085")
         if route.names_events:
-            name = self.value.get("type")
+            name = self._outline().get("type")
             if isinstance(name, str) and name.isprintable():
                 return f"event: {name}\ndata: {text}\n\n".encode()
-        elif route.bare_errors and "error" in self.value:
+        elif route.bare_errors and "error" in self._outline():
             return f"{text}\n".encode()
         return f"data: {text}\n\n".encode()
+
+    def _outline(self) -> Json:
+        """An object with the same keys and type as `value`."""
+        return self.value
+
+    @property
+    def _facts(self) -> _Facts:
+        return _Facts(*self._snapshot)
 
     @property
     def source(self) -> Format:
         """The format that was read."""
-        return self._snapshot.route.source
+        return self._facts.route.source
 
     @property
     def target(self) -> Format:
         """The format of `value`."""
-        return self._snapshot.route.target
+        return self._facts.route.target
 
     @property
     def converter(self) -> str:
         """`<source>_to_<target>`, or `identity`."""
-        return self._snapshot.route.converter
+        return self._facts.route.converter
 
     @property
     def steps(self) -> tuple[Step, ...]:
         """The hops that were run; none for the same format."""
-        return self._snapshot.route.steps
+        return self._facts.route.steps
 
     @property
     def diagnostics(self) -> tuple[Diagnostic, ...]:
         """What was dropped or changed; in a stream, up to this event."""
-        return diagnostics_of(self._snapshot.losses, self._snapshot.loss_count)
+        return diagnostics_of(self._facts.losses, self._facts.loss_count)
 
     @property
     def quality(self) -> Quality:
@@ -125,20 +134,28 @@ class ConversionResult:
     @property
     def usage(self) -> Usage:
         """The upstream's token counts; in a stream, up to this event."""
-        return self._snapshot.usage
+        return read_record(self._facts.usage_record, self.source, self._facts.route.decode_usage)
 
     @property
     def stream(self) -> bool:
         """True for a stream event, and for a request that asks the upstream to stream."""
-        return self._snapshot.stream
+        return self._facts.stream
 
     def __repr__(self) -> str:
         codes = [diagnostic.code for diagnostic in self.diagnostics]
-        return f"<{type(self).__name__} {self.converter} keys={list(self.value)} diagnostics={codes}>"
+        return f"<ConversionResult {self.converter} keys={list(self.value)} diagnostics={codes}>"
+
+
+def new_result(value: Json, snapshot: Snapshot) -> ConversionResult:
+    """A function, since calling a class that has `__init__` takes half as long again."""
+    result = ConversionResult()
+    result.value = value
+    result._snapshot = snapshot
+    return result
 
 
 class ErrorResult(ConversionResult):
-    """An upstream's HTTP error, converted. Send `value` with `status`.
+    """An upstream's error, converted. Send `value` with `status`.
 
     `retry_after` is the wait in seconds that the body asked for, if any. `upstream_message` is the original text,
     for the host's log only: it can quote the gateway's key.
@@ -149,7 +166,8 @@ class ErrorResult(ConversionResult):
     def __init__(
         self, value: Json, snapshot: Snapshot, status: int, retry_after: float | None, upstream_message: str
     ) -> None:
-        super().__init__(value, snapshot)
+        self.value = value
+        self._snapshot = snapshot
         self.status = status
         self.retry_after = retry_after
         self.upstream_message = upstream_message

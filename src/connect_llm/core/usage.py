@@ -1,8 +1,13 @@
 """Token counts."""
 
+import json
+import marshal
+from collections.abc import Callable
 from typing import NamedTuple
 
+from .errors import ConversionError
 from .format import Format, protocol_of
+from .jsontext import dumps
 from .options import Options
 from .paths import ROOT, Json
 from .values import Payload, Values
@@ -35,9 +40,9 @@ class Usage(NamedTuple):
     @staticmethod
     def from_payload(format: Format | str, response: Payload) -> "Usage":
         """The usage of a response, or of a stream event that carries one."""
-        protocol, values = protocol_of(format), Values(Options())
-        usage: Usage = protocol.usage_of(protocol.answer_in(values.load(response)), values)
-        return usage
+        protocol = protocol_of(format)
+        raw = protocol.raw_usage(protocol.answer_in(Values(Options()).load(response)))
+        return protocol.decode_usage(_detached(raw)) if raw else NO_USAGE
 
     @property
     def reported(self) -> bool:
@@ -92,3 +97,22 @@ def overlay(earlier: Json, later: Json) -> Json:
 
 def _detached(raw: Json) -> Json:
     return Values(Options()).own(raw, ROOT)
+
+
+def record_of(raw: Json, values: Values) -> bytes:
+    """A usage object, frozen for whoever asks later. `marshal` is the quickest copy, and most are never read."""
+    try:
+        return marshal.dumps(raw)
+    except ValueError:  # a subclass, such as an exact number
+        return marshal.dumps(json.loads(dumps(values.detach(raw, "usage"))))
+
+
+def read_record(record: bytes, source: Format, decode: Callable[[Json], Usage]) -> Usage:
+    """For readers that cannot raise: counts that make no sense are 0 here, and still there in `raw`."""
+    if not record:
+        return NO_USAGE
+    raw = marshal.loads(record)
+    try:
+        return decode(raw)
+    except ConversionError:
+        return Usage(source=source, raw=raw)

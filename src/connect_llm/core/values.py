@@ -11,13 +11,13 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from .errors import ConversionError, invalid, wrong_type
-from .jsontext import ExactFloat, InexactNumberError, decode_exact, decode_plain
+from .jsontext import ExactFloat, InexactNumberError, decode_exact, decode_plain, scan_plain
 from .options import Options
 from .paths import ROOT, At, Json
 
 Payload = Json | str | bytes
 _Value = TypeVar("_Value")
-_ALLOWANCE = 250_000  # containers copied between audits; more than this may be one object shared many times
+ALLOWANCE = 250_000  # containers copied between audits; more than this may be one object shared many times
 _SPACE = " \t\r\n\ufeff"
 
 
@@ -32,7 +32,7 @@ class Values:
         self.options = options
         self.parsed = False  # the current payload came as text, so its values need no copy
         self.exact = False  # an ExactFloat has been met
-        self.allowance = _ALLOWANCE
+        self.allowance = ALLOWANCE
 
     def load(self, payload: object) -> Json:
         """The payload as a dict, which is still the caller's unless `parsed` is now true."""
@@ -45,7 +45,7 @@ class Values:
         return value
 
     def load_any(self, payload: object) -> Any:
-        if not isinstance(payload, str | bytes | bytearray):
+        if not isinstance(payload, (str, bytes, bytearray)):
             raise wrong_type(ROOT, "a JSON object, as a dict, str or bytes", payload)
         if len(payload) > self.options.max_payload_bytes:
             raise self._too_large(ROOT)
@@ -57,22 +57,33 @@ class Values:
 
     def parse(self, text: str, at: At) -> Any:
         """Raises ValueError for malformed text, and ConversionError past a limit."""
-        text = text.lstrip(_SPACE)
+        try:
+            value, end = scan_plain(text, 0)
+        except (StopIteration, InexactNumberError, RecursionError):
+            return self._parse_unusual(text.lstrip(_SPACE), at)
+        if end > 2 * self.options.max_depth and _may_nest_deeper(value, text, self.options.max_depth):
+            self._check(value, at)
+        return value if end == len(text) else _alone(value, text, end)
+
+    def _parse_unusual(self, text: str, at: At) -> Any:
+        """Text that starts with white space, holds an exact number, or cannot be parsed."""
         try:
             try:
                 value, end = decode_plain(text)
             except InexactNumberError:
                 value, end = decode_exact(text)
                 self.exact = True
-                self._audit(value, at)
-            else:
-                if end > 2 * self.options.max_depth and _nests_deeper(value, self.options.max_depth):
-                    self._audit(value, at)
         except RecursionError:
             raise self._too_deep(at) from None
-        if end != len(text) and text[end:].strip(_SPACE):
-            raise ValueError(f"extra data after character {end}")
-        return value
+        if self.exact or _may_nest_deeper(value, text, self.options.max_depth):
+            self._check(value, at)
+        return _alone(value, text, end)
+
+    def _check(self, value: Any, at: At) -> int:
+        try:
+            return self._audit(value, at)
+        except RecursionError:
+            raise self._too_deep(at) from None
 
     def own(self, value: _Value, at: At) -> _Value:
         """An object or array of the current payload, safe to put in a result."""
@@ -86,8 +97,8 @@ class Values:
             return self.after_audit(self.copy, value, at)
 
     def after_audit(self, walk: Callable[[_Value, int], _Value], value: _Value, at: At) -> _Value:
+        self.allowance = self._check(value, at) + ALLOWANCE
         try:
-            self.allowance = self._audit(value, at) + _ALLOWANCE
             return walk(value, self.options.max_depth)
         except (NeedsAuditError, RecursionError):
             raise self._too_deep(at) from None
@@ -153,8 +164,16 @@ class Values:
         return invalid(at, f"too large (the limit is Options.max_payload_bytes, {self.options.max_payload_bytes})")
 
 
-def _nests_deeper(value: Any, depth: int) -> bool:
+def _alone(value: Any, text: str, end: int) -> Any:
+    if text[end:].strip(_SPACE):
+        raise ValueError(f"extra data after character {end}")
+    return value
+
+
+def _may_nest_deeper(value: Any, text: str, depth: int) -> bool:
     """Whether a freshly parsed tree may pass `depth`. `get_referents` lists a whole level's children in C."""
+    if len(text) < 1000 and text.count("{") + text.count("[") <= depth:
+        return False
     level = [value]
     for _ in range(depth):
         level = gc.get_referents(*level)

@@ -12,7 +12,7 @@ SIGNATURE = "signature"  # vouches for its reasoning, text or call
 REDACTED = "redacted"  # stands in for reasoning that is withheld
 ENCRYPTED = "encrypted"  # a whole reasoning item, tied to its `id`
 DETAILS = "details"  # a list of reasoning entries, as JSON text
-PHASE = "phase"  # whether a message is commentary or the final answer
+PHASE = "phase"  # whether a message is commentary or the final answer; between equal formats, also an item's id
 ENVELOPE = "envelope"  # another format's state, sealed
 
 
@@ -28,6 +28,7 @@ class State:
     data: str
     at: At = ROOT
     id: str = ""
+    parts: str = ""  # the lengths of its summary's parts, with commas between, if it has several
     late: bool = False  # in a stream, it came after the part that it belongs to
 
 
@@ -84,6 +85,7 @@ class File:
     file_id: str = ""
     name: str = ""
     detail: str = ""
+    detail_at: At = ROOT
     cache: CacheMark | None = None
     state: State | None = None
     data_url: str = ""  # kept when the data came as one, to save building it again

@@ -10,6 +10,8 @@ from .parts import Part, State
 # Finish reasons.
 STOP, TOOL_CALLS, LENGTH, FILTERED, FAILED = "stop", "tool_calls", "length", "content_filter", "failed"
 OTHER = ""  # one that has no equivalent
+Finish = tuple[str, str, At]  # the reason, the source's own word for it, and that word's place
+NO_FINISH: Finish = (STOP, "", ROOT)
 
 
 @dataclass(slots=True)
@@ -17,6 +19,7 @@ class Choice:
     parts: list[Part]
     finish: str = STOP
     raw_finish: str = ""
+    finish_at: At = ROOT
     at: At = ROOT
     index: int = 0
     stop_sequence: str | None = None

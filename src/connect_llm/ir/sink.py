@@ -1,16 +1,17 @@
 """The stream IR: the methods that a stream encoder implements.
 
-The lifecycle calls them in order: `start`; for each part `part_start`, any `delta`s and `part_end`; then `finish`.
-`error` may come at any time and ends the stream. Calls may interleave with each other and with text.
+The lifecycle calls them in order: `start`; for each part `part_start` and `part_end`; then `finish`. `error` may come
+at any time and ends the stream. Calls may interleave with each other and with text. Deltas go straight to the
+encoder, past any sink in front of it.
 """
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 from ..core.conversion import Conversion
-from ..core.errors import ConversionError
-from ..core.options import StreamOptions
+from ..core.deltas import Builder
 from ..core.paths import ROOT, At, Json
 from .parts import Annotations, Call, File, Opaque, State
 from .response import Response
@@ -31,6 +32,8 @@ class LivePart:
     empty: bool = False  # it has only state, and takes no delta
     size: int = 0
     offset: int = 0  # the length of the choice's text before it
+    withheld: bool = False  # its deltas are only kept, and the encoder gets the whole
+    build: Builder | None = None  # the encoder sets it once each delta is simply one more event
     slot: Any = None  # the encoder's own
 
     @property
@@ -40,51 +43,29 @@ class LivePart:
         return self.chunks[0] if self.chunks else ""
 
 
+SKIPPED = LivePart("", 0, withheld=True)  # what a decoder expects when the deltas to come are of no use
+
+
 @dataclass(slots=True, eq=False, kw_only=True)
 class LiveCall(LivePart):
     call: Call
     started: bool = False  # its name is known, so the sink has been told of it
-    withheld: bool = False  # its arguments reach the encoder only when they are whole
     signed: bool = False  # its state has arrived
     ended: bool = False
     cut_off: bool = False
     parses: int = 0
-    half: str = ""  # a high surrogate that waits for its partner
-
-
-class Buffer:
-    """Counts what one stream makes us hold."""
-
-    __slots__ = ("limit", "room")
-
-    def __init__(self, limit: int) -> None:
-        self.limit = self.room = limit
-
-    def take(self, size: int) -> None:
-        self.room -= size
-        if self.room < 0:
-            raise ConversionError(
-                f"the stream makes us hold too much (the limit is Options.max_stream_buffer_bytes, {self.limit})"
-            )
+    half: str = ""  # a high surrogate that waits for its partner, or leading white space
 
 
 class Sink(ABC):
     __slots__ = ()
 
-    @property
-    def delta_taker(self) -> "Sink":
-        """A sink that only passes deltas on names the one behind it, which saves a call on every token."""
-        return self
-
     @abstractmethod
     def start(self, response: Response) -> None:
-        """`response` is the stream's own record: its usage grows, and its choices have no parts."""
+        """`response` is the stream's own record: its usage is set at the end, and its choices have no parts."""
 
     @abstractmethod
     def part_start(self, part: LivePart) -> None: ...
-
-    @abstractmethod
-    def delta(self, part: LivePart, text: str) -> None: ...
 
     @abstractmethod
     def part_end(self, part: LivePart) -> None: ...
@@ -108,13 +89,18 @@ class Sink(ABC):
 class Encoder(Sink):
     """A sink that appends the target's events to `out`."""
 
-    __slots__ = ("buffer", "include_usage", "job", "out")
+    __slots__ = ("include_usage", "job", "numbered", "numbers", "out")
 
-    def __init__(self, job: Conversion, options: StreamOptions, buffer: Buffer, out: list[Json]) -> None:
+    def __init__(self, job: Conversion, include_usage: bool, numbered: bool) -> None:
         self.job = job
-        self.include_usage = options.include_usage is not False
-        self.buffer = buffer
-        self.out = out
+        self.include_usage = include_usage
+        self.numbered = numbered
+        self.numbers = count()
+        self.out: list[Json] = []
+
+    def delta(self, part: LivePart, text: str) -> None:
+        if part.build is not None:
+            self.out.append(part.build(text, next(self.numbers)))
 
     def follow(self, event: Json) -> None:
         """Note an event that went to the client as it came, so that `error` can carry on from it."""

@@ -37,6 +37,7 @@ class RequestTraits:
     takes_url: Callable[[File], bool]
     takes_state: Callable[[State, bool], bool]  # on reasoning, or else on text or a call
     prefers_bytes: bool = False  # a resolver is used even for URLs that the target takes
+    image_detail: bool = False
     inlines_text: bool = False  # a text file that it does not take becomes text
     file_ids: str = ""  # whose file ids it understands
     needs_limit: bool = False  # its encoder finds a token limit for a request that has none
@@ -61,7 +62,6 @@ class AnswerTraits:
     ids: IdRules
     takes_file: Callable[[File], bool]
     takes_urls: bool = False
-    finish_key: str
     carrier: str  # of envelopes: a reasoning "block" of its own, the "turn" as a whole, or text and call "parts"
     repeats_reasoning: bool = True  # the envelope holds the reasoning text, which may not come back by itself
     id_prefix: str = ""

@@ -11,6 +11,7 @@ where the form is `p` for the plain id, `b` for the id in base64, and `n` for no
 import re
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Sequence, Set
+from functools import lru_cache
 
 from ..core.conversion import Conversion
 from ..core.format import Format
@@ -27,14 +28,14 @@ _PLAIN = re.compile(r"[A-Za-z0-9_-]+")
 class ClientIds:
     """Gives out the ids of one answer."""
 
-    __slots__ = ("given", "history", "job", "rules", "seed", "upstream_rules")
+    __slots__ = ("given", "history", "issuer", "rules", "seed", "upstream_rules")
 
-    def __init__(self, rules: IdRules, upstream_rules: IdRules, seed: str, history: Set[str], job: Conversion) -> None:
+    def __init__(self, rules: IdRules, upstream_rules: IdRules, seed: str, history: Set[str], issuer: str) -> None:
         self.rules = rules
         self.upstream_rules = upstream_rules
         self.seed = seed
         self.history = history
-        self.job = job
+        self.issuer = issuer
         self.given: set[str] = set()
 
     def give(self, upstream_id: str) -> str:
@@ -52,7 +53,7 @@ class ClientIds:
             stem, form = urlsafe_b64encode(id.encode("utf-8", "replace")).decode().rstrip("="), "b"
         else:
             stem, form = "call", "n"
-        return f"{stem}{_TAG}{form}{_issuer(self.job.route.source, self.job)}{digest(f'{self.seed} {attempt}')[:8]}"
+        return f"{stem}{_TAG}{form}{self.issuer}{digest(f'{self.seed} {attempt}')[:8]}"
 
 
 def assign_upstream_ids(
@@ -64,7 +65,7 @@ def assign_upstream_ids(
     distinct = len(client_ids) == len(ids) and "" not in client_ids
     legal = max(map(len, ids)) <= rules.longest and (rules.pattern is None or rules.pattern.fullmatch(joined))
     if not (distinct and legal) or _TAG in joined:
-        _rewrite(messages, rules, _issuer(job.route.target, job) if _TAG in joined else "")
+        _rewrite(messages, rules, issuer_tag(job.route.target, job.context.upstream_id))
     return client_ids
 
 
@@ -102,5 +103,6 @@ def _fits(id: str, rules: IdRules) -> bool:
     return len(id) <= rules.longest and (rules.pattern is None or rules.pattern.fullmatch(id) is not None)
 
 
-def _issuer(format: Format, job: Conversion) -> str:
-    return digest(f"{format} {job.context.upstream_id}")[:4]
+@lru_cache(maxsize=256)
+def issuer_tag(format: Format, upstream_id: str) -> str:
+    return digest(f"{format} {upstream_id}")[:4]

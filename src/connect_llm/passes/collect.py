@@ -58,7 +58,6 @@ class Collector(Sink):
 def replay(response: Response, life: Lifecycle) -> None:
     """Feed a complete answer to a lifecycle, as the source's stream decoder would have."""
     life.describe(response.id, response.model, response.created)
-    life.response.usage = response.usage
     if response.failure is not None:
         life.fail(response.failure, "upstream_response_failed")
     for choice in response.choices:
@@ -68,5 +67,5 @@ def replay(response: Response, life: Lifecycle) -> None:
                 flow.add(part)
                 flow.end_run()
             flow.choice.stop_sequence = choice.stop_sequence
-            flow.finish(choice.finish, choice.raw_finish)
+            flow.finish(choice.finish, choice.raw_finish, choice.finish_at)
     life.ended = True

@@ -52,6 +52,10 @@ def effort_of(intent: Intent, at: At, job: Conversion, when_on: str = "high") ->
     budget = exact_budget(intent)
     if intent.effort or budget is None:
         return intent.effort or when_on
+    return effort_for_budget(budget)
+
+
+def effort_for_budget(budget: int) -> str:
     return "low" if budget <= 1024 else "medium" if budget <= 8192 else "high"
 
 

@@ -21,12 +21,14 @@ _VERSION_1 = f"{TAG}1"
 _ID_SEPARATOR = "__"
 
 # What an entry belongs to: a reasoning block of its own, the text that starts at its place, the text that ends
-# there, or the next call or file.
+# there, an empty text of its own, or the next call or file.
 OWN_BLOCK, NEXT_TEXT, LAST_TEXT, NEXT_CALL, NEXT_FILE = "reasoning", "text", "end", "call", "file"
+EMPTY_TEXT = "empty"
 _KINDS = {
     OWN_BLOCK: ("", SIGNATURE, REDACTED, ENCRYPTED, DETAILS),
     NEXT_TEXT: (SIGNATURE, PHASE),
     LAST_TEXT: (SIGNATURE, PHASE),
+    EMPTY_TEXT: (SIGNATURE, PHASE),
     NEXT_CALL: (SIGNATURE,),
     NEXT_FILE: (SIGNATURE,),
 }
@@ -42,6 +44,7 @@ class Entry:
     data: str = ""
     id: str = ""
     text: str = ""
+    parts: str = ""
     shown: bool = False  # the text is not here: it is the carrier's own
     summary: bool = False
     calls: int = 0

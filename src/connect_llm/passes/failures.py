@@ -50,7 +50,9 @@ _LONGEST_MESSAGE = 8000
 
 def is_error(payload: Json) -> bool:
     """Whether a response or a stream event is an error in place of content."""
-    return bool(payload.get("error")) or payload.get("type") == "error" or payload.get("object") == "error"
+    if payload.get("error") or payload.get("type") == "error" or payload.get("object") == "error":
+        return True
+    return len(payload) == 1 and "detail" in payload
 
 
 def read_failure(body: Any, status: int = 0) -> Failure:
@@ -67,8 +69,9 @@ def read_failure(body: Any, status: int = 0) -> Failure:
     message = _message(error)
     cause = _cause(codes, status, message)
     shown = _FIXED_TEXT.get(cause) or _KEY.sub("[redacted]", message) or "The upstream provider failed."
+    code = codes[0][:100] if codes and _VAGUE_CAUSES.get(codes[0].lower()) is not Cause.SERVER_FAULT else ""
     param = error.get("param") if isinstance(error.get("param"), str) else None
-    return Failure(cause, shown, codes[0][:100] if codes else "", param, _retry_after(details, message), message)
+    return Failure(cause, shown, code, param, _retry_after(details, message), message)
 
 
 def host_failure(code: str, message: str) -> Failure:
@@ -133,9 +136,9 @@ def overflow_counts(message: str) -> tuple[int, int] | None:
 def hide_secrets(payload: Json, failure: Failure) -> None:
     """Edit an error that is passed on in its own format, if its words are not fit for the client."""
     if failure.upstream_message and failure.message != failure.upstream_message:
-        error = payload.get("error")
-        if isinstance(error, dict):
-            kept = {key: error[key] for key in ("type", "code", "status", "param") if key in error}
-            payload["error"] = kept | {"message": failure.message}
-        else:
-            payload["error" if error else "message"] = failure.message
+        error = payload["error"] if isinstance(payload.get("error"), dict) else payload
+        for key in error.keys() - {"type", "object", "code", "status", "param", "sequence_number"}:
+            del error[key]
+        error["message" if error is not payload or is_error(error) else "error"] = failure.message
+        if error is not payload and "message" in payload:
+            payload["message"] = failure.message

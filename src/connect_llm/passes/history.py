@@ -9,11 +9,12 @@ from collections import deque
 from collections.abc import Sequence
 
 from ..core.conversion import Conversion
+from ..core.errors import invalid
 from ..core.paths import ROOT
 from ..ir.parts import Call, File, Part, Refusal, Result, Text, Thought
 from ..ir.request import ASSISTANT, SYSTEM, USER, Message, Request
 from ..ir.traits import RequestTraits
-from .media import MediaFitter
+from .media import fit_file
 
 TOOL = "tool"  # the place of media in a result
 STAND_IN = "Continue."
@@ -23,12 +24,11 @@ _BILLING_HEADER = "x-anthropic-billing-header:"  # Claude Code's; it changes on 
 
 
 class History:
-    __slots__ = ("calls", "file_ids", "job", "media", "moved", "traits", "unanswered")
+    __slots__ = ("calls", "file_ids", "job", "moved", "traits", "unanswered")
 
-    def __init__(self, traits: RequestTraits, file_ids: str, media: MediaFitter, job: Conversion) -> None:
+    def __init__(self, traits: RequestTraits, file_ids: str, job: Conversion) -> None:
         self.traits = traits
         self.file_ids = file_ids
-        self.media = media
         self.job = job
         self.calls: list[Call] = []
         self.unanswered: _Unanswered | None = None
@@ -55,7 +55,7 @@ class History:
                 continue
             first_call = len(calls)
             for part in item.parts:
-                if type(part) is Call:
+                if type(part) is Call and item.role is ASSISTANT:
                     calls.append(part)
                 elif type(part) is not Text or not (part.text if keeps_blank else part.text.strip()):
                     del calls[first_call:]
@@ -127,10 +127,12 @@ class History:
         for part in parts:
             fitted: Part | None = part
             if isinstance(part, File):
-                fitted = self.media.fit(part, USER if place is TOOL else place, self.traits, self.file_ids)
+                fitted = fit_file(part, USER if place is TOOL else place, self.traits, self.file_ids, self.job)
             elif isinstance(part, Refusal) and not (self.traits.refusals and place is ASSISTANT):
                 self.job.report("refusal_as_text", part.at, "a refusal became text")
                 fitted = Text(part.text)
+            elif isinstance(part, Call) and place is not ASSISTANT:
+                raise invalid(part.at, "only the assistant can call a tool")
             elif isinstance(part, Thought) and place is not ASSISTANT:
                 self.job.report("unsupported_content_block", part.at, "only the assistant can hold reasoning")
                 fitted = None

@@ -7,28 +7,33 @@ Nothing terminal is written until `Lifecycle.close`, because usage may follow th
 """
 
 from collections import deque
+from collections.abc import Callable
+from operator import attrgetter
 
 from ..core.conversion import Conversion
 from ..core.failure import Cause, Failure
+from ..core.jsontext import whole_characters
 from ..core.paths import ROOT, At
 from ..core.usage import NO_USAGE
 from ..ir.parts import Annotations, Call, File, Opaque, Part, Refusal, State, Text, Thought
-from ..ir.response import FAILED, LENGTH, STOP, Choice, Response
-from ..ir.sink import CALL, REFUSAL, SUMMARY, TEXT, THOUGHT, Buffer, LiveCall, LivePart, Sink
+from ..ir.response import FAILED, LENGTH, NO_FINISH, Choice, Response
+from ..ir.sink import CALL, REFUSAL, SUMMARY, TEXT, THOUGHT, LiveCall, LivePart, Sink
 from .arguments import parse_object
-from .presenting import failure_of
+from .presenting import failed_turn
 
 _MOST_PARSES = 3  # of one call, to see whether it is whole; more would not be linear
 _MOST_CHOICES = 128
+_MOST_SPACE = 64
 _PART_COST = 200  # against the buffer's limit, so that empty parts cannot pile up unseen
 
 
 class Lifecycle:
-    __slots__ = ("buffer", "ended", "failed", "flows", "job", "many_choices", "response", "sink", "started")
+    __slots__ = ("delta", "ended", "failed", "flows", "job", "many_choices", "response", "sink", "started")
 
-    def __init__(self, sink: Sink, buffer: Buffer, many_choices: bool, job: Conversion) -> None:
+    def __init__(self, sink: Sink, delta: Callable[[LivePart, str], None], many_choices: bool, job: Conversion) -> None:
+        job.room = job.options.max_stream_buffer_bytes
         self.sink = sink
-        self.buffer = buffer
+        self.delta = delta
         self.many_choices = many_choices
         self.job = job
         self.response = Response("", "", None, [], NO_USAGE)
@@ -59,70 +64,66 @@ class Lifecycle:
         return self.flows[index]
 
     def first(self) -> "Flow":
-        flow = self.flow(0)
+        flow = self.flows.get(0) or self.flow(0)
         assert flow is not None
         return flow
 
-    def fail(self, failure: Failure, code: str = "upstream_stream_failed", at: At = "error") -> None:
+    def fail(self, failure: Failure, code: str = "upstream_stream_failed", at: At | None = None) -> None:
         if not self.failed:
             self.failed = True
-            self.job.report(code, at, "the stream ends in an error")
-            self.response.failure = failure
+            self.job.report(code, failure.at if at is None else at, "the stream ends in an error")
+            self.response.failure, self.response.usage = failure, self.job.usage()
             self.sink.error(self.response)
 
     def close(self) -> None:
         """The upstream has no more to say."""
         if self.failed:
             return
-        if not (self.ended or (self.flows and all(flow.finished for flow in self.flows.values()))):
-            self.fail(truncation(), "upstream_stream_truncated", ROOT)
+        choices = []
+        for flow in list(self.flows.values()) or ([self.first()] if self.ended else []):
+            if self.ended and not flow.finished:
+                flow.finish(*NO_FINISH)
+            if flow.finished:
+                choices.append(flow.choice)
+        if not choices or len(choices) < len(self.flows):
+            failure = Failure(Cause.SERVER_FAULT, "The upstream stream ended before it was complete.")
+            self.fail(failure, "upstream_stream_truncated", ROOT)
             return
-        for flow in self.flows.values() or [self.first()]:
-            flow.finish(STOP, "")
-        self.response.choices = [self.flows[index].choice for index in sorted(self.flows)]
+        self.response.choices = sorted(choices, key=attrgetter("index")) if len(choices) > 1 else choices
+        self.response.usage = self.job.checked_usage()
         self.sink.finish(self.response)
-
-
-def truncation() -> Failure:
-    return Failure(Cause.SERVER_FAULT, "The upstream stream ended before it was complete.")
 
 
 class Flow:
     """One choice of a stream."""
 
-    __slots__ = ("buffer", "calls", "choice", "delta", "finished", "half", "job", "kind", "life", "run", "trailing")
+    __slots__ = ("calls", "choice", "delta", "finished", "half", "job", "life", "run", "trailing")
 
     def __init__(self, choice: Choice, life: Lifecycle) -> None:
         self.choice = choice
         self.life = life
         self.job = life.job
-        self.buffer = life.buffer
-        self.delta = life.sink.delta_taker.delta
+        self.delta = life.delta
         self.run = _NO_RUN  # the open text or reasoning
-        self.kind = ""  # the run's, while a delta of that kind can be written with no further thought
-        self.half = ""
+        self.half = ""  # a high surrogate that waits for its partner
         self.trailing: list[State] = []  # state that arrived in the middle of text, and waits for its end
         self.calls: deque[LiveCall] = deque()
         self.finished = False
 
-    def text(self, kind: str, text: str, at: At) -> None:
-        """A delta of text, of a refusal or of reasoning."""
-        if kind is not self.kind or not text.isascii():
-            text = self._prepare(kind, text, at)
+    def text(self, kind: str, text: str, at: At) -> LivePart | None:
+        """A delta of text, of a refusal or of reasoning. Returns its part, if the next delta can simply follow."""
+        if not text or (kind is not self.run.kind and not self._open(kind, at, None)):
+            return None
+        if self.half or not text.isascii():
+            text, self.half = _mend(self.half + text)
+        run = self.run
         if text:
-            run = self.run
             run.size += len(text)
             if run.chunks is not None:
-                self.buffer.take(len(text))
+                self.job.hold(len(text))
                 run.chunks.append(text)
             self.delta(run, text)
-
-    def _prepare(self, kind: str, text: str, at: At) -> str:
-        if not text or (kind is not self.run.kind and not self._open(kind, at, None)):
-            return ""
-        text, self.half = _mend(self.half + text)
-        self.kind = "" if self.half else kind
-        return text
+        return None if self.half else run
 
     def _open(self, kind: str, at: At, state: State | None) -> bool:
         if not self._make_way(at):
@@ -136,8 +137,9 @@ class Flow:
         if self.finished:
             self.job.report("late_stream_content_ignored", at, "content arrived after the finish")
             return False
-        self.buffer.take(_PART_COST)
-        self.end_run()
+        self.job.hold(_PART_COST)
+        if self.run is not _NO_RUN:
+            self.end_run()
         while self.calls and (self.calls[0].ended or self.is_whole(self.calls[0])):
             self._close_call(self.calls.popleft())
         return True
@@ -146,13 +148,12 @@ class Flow:
         if self.run is _NO_RUN:
             return
         if self.half:
-            self.half, self.kind = "", self.run.kind
-            self.text(self.kind, "\ufffd", self.run.at)
-        run, self.run, self.kind = self.run, _NO_RUN, ""
+            self.half = ""
+            self.text(self.run.kind, "\ufffd", self.run.at)
+        run, self.run = self.run, _NO_RUN
         self.life.sink.part_end(run)
-        trailing, self.trailing = self.trailing, []
-        for state in trailing:
-            self._lone_state(TEXT, state)
+        while self.trailing:
+            self._lone_state(TEXT, self.trailing.pop(0))
 
     def end_thought(self, state: State | None, at: At) -> None:
         """The end of a reasoning block, with its state. If its text has already ended, the state stands alone."""
@@ -168,12 +169,13 @@ class Flow:
         self.life.sink.part_end(part)
 
     def _held(self, state: State | None) -> State | None:
-        self.buffer.take(len(state.data) if state else 0)
+        if state is not None:
+            self.job.hold(len(state.data))
         return state
 
     def annotate(self, annotations: Annotations) -> None:
         if self.run.kind is TEXT:
-            self.buffer.take(_PART_COST * len(annotations.citations))
+            self.job.hold(_PART_COST * len(annotations.citations))
             self.life.sink.annotate(self.run, annotations)
         elif annotations.citations:
             self.job.report("annotations_omitted", annotations.at, "citations arrived apart from their text")
@@ -213,6 +215,7 @@ class Flow:
         if part.annotations is not None:
             self.annotate(part.annotations)
         if state is not None and self.run.kind is TEXT:
+            state.late = bool(part.text)
             self.trailing.append(state)
         elif state is not None and self._make_way(state.at):
             self._lone_state(TEXT, state)
@@ -239,19 +242,24 @@ class Flow:
             if live.size and not live.withheld:
                 self.delta(live, live.text)
 
-    def arguments(self, live: LiveCall, text: str) -> None:
+    def arguments(self, live: LiveCall, text: str) -> LivePart | None:
+        """A fragment of a call's arguments. Returns the call, if the next fragment can simply follow."""
         if live.chunks is None:
             if text.strip():
                 self.job.report("late_stream_content_ignored", live.at, "arguments arrived after their call was whole")
-            return
-        if live.half or not text.isascii():
+            return None
+        if not live.size and text.isspace():  # SDKs cannot parse it alone, so it waits for the first real character
+            live.half = (live.half + text)[:_MOST_SPACE]
+            return None
+        if text and (live.half or not text.isascii()):
             text, live.half = _mend(live.half + text)
         if text:
-            self.buffer.take(len(text))
+            self.job.hold(len(text))
             live.size += len(text)
             live.chunks.append(text)
             if live.started and not live.withheld:
                 self.delta(live, text)
+        return live if live.started and live.size and not live.half else None
 
     def is_whole(self, live: LiveCall) -> bool:
         """Whether the arguments so far are a JSON object, after which nothing more can belong to the call."""
@@ -269,7 +277,7 @@ class Flow:
             self._close_call(self.calls.popleft())
 
     def _close_call(self, live: LiveCall) -> None:
-        if live.half:
+        if live.half.strip():
             live.half = ""
             self.arguments(live, "\ufffd")
         if live.size:
@@ -280,13 +288,12 @@ class Flow:
         else:
             self.job.report("response_content_omitted", live.at, "a tool call never got a name")
 
-    def finish(self, reason: str, raw: str) -> None:
+    def finish(self, reason: str, raw: str, at: At) -> None:
         if self.finished:
             return
-        self.choice.finish, self.choice.raw_finish = reason, raw
-        failure = failure_of([self.choice]) if reason == FAILED else None
-        if failure is not None:
-            self.life.fail(failure, at=self.choice.at)
+        self.choice.finish, self.choice.raw_finish, self.choice.finish_at = reason, raw, at
+        if reason == FAILED:
+            self.life.fail(failed_turn(self.choice))
         else:
             self.end_run()
             while self.calls:
@@ -304,5 +311,5 @@ def _mend(text: str) -> tuple[str, str]:
         text.encode()
     except UnicodeEncodeError:
         text, half = (text[:-1], text[-1]) if "\ud800" <= text[-1] <= "\udbff" else (text, "")
-        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"), half
+        return whole_characters(text), half
     return text, ""

@@ -1,14 +1,13 @@
 """Reading media, and fitting it to a target: as it is, as the resolver's bytes, as text, or not at all."""
 
 from base64 import b64decode, b64encode
-from collections.abc import Callable
 
 from ..core.conversion import Conversion
 from ..core.errors import ConversionError, invalid
-from ..core.media import Media, MediaResolver, looks_like_base64, split_data_url
+from ..core.media import Media, looks_like_base64, split_data_url
 from ..core.paths import At, label
 from ..ir.parts import File, Text
-from ..ir.traits import RequestTraits
+from ..ir.traits import AnswerTraits, RequestTraits
 
 WEB_IMAGES = frozenset({"image/png", "image/jpeg", "image/gif", "image/webp"})
 PDF = "application/pdf"
@@ -104,53 +103,49 @@ def _set_type(file: File, mime: str) -> None:
         file.kind = kind if kind in ("image", "audio", "video") else "file"
 
 
-class MediaFitter:
-    """Fits the files of one conversion, asking the resolver once for each URL."""
-
-    __slots__ = ("job", "resolved", "resolver")
-
-    def __init__(self, resolver: MediaResolver | None, job: Conversion) -> None:
-        self.resolver = resolver
-        self.job = job
-        self.resolved: dict[str, Media] = {}
-
-    def fit(self, file: File, place: str, traits: RequestTraits, file_ids: str) -> File | Text | None:
-        """`file_ids` says whose ids the source uses."""
-        if file.file_id and not (file_ids and file_ids == traits.file_ids):
-            self.job.report("file_id_unsupported", file.at, "a file id means nothing to the target")
-            return None
-        wanted = file.url and (
-            traits.takes_file(file, place) or (traits.inlines_text and file.mime.startswith("text/"))
-        )
-        if wanted and (not traits.takes_url(file) or (self.resolver and traits.prefers_bytes)):
-            self.resolve(file)
-        if traits.takes_file(file, place):
-            return file
-        text = text_of(file) if traits.inlines_text and file.data and file.mime.startswith("text/") else None
-        if text is not None:
-            self.job.report("text_file_inlined", file.at, "a text file became text in its message")
-            return Text(f"{file.name}:\n{text}" if file.name else text, file.cache)
-        self.report(file, "unsupported_media_type", f"in a {place} message")
+def fit_file(file: File, place: str, traits: RequestTraits, file_ids: str, job: Conversion) -> File | Text | None:
+    """Fit a file of a request. `file_ids` says whose ids the source uses."""
+    if file.file_id and not (file_ids and file_ids == traits.file_ids):
+        job.report("file_id_unsupported", file.at, "a file id means nothing to the target")
         return None
+    wanted = file.url and (traits.takes_file(file, place) or (traits.inlines_text and file.mime.startswith("text/")))
+    if wanted and (not traits.takes_url(file) or (job.resolver and traits.prefers_bytes)):
+        _resolve(file, job)
+    if traits.takes_file(file, place):
+        if file.detail not in ("", "auto") and not (traits.image_detail and file.kind == "image"):
+            job.report("unsupported_request_field", file.detail_at, "detail has no equivalent in the target")
+        return file
+    text = text_of(file) if traits.inlines_text and file.data and file.mime.startswith("text/") else None
+    if text is not None:
+        job.report("text_file_inlined", file.at, "a text file became text in its message")
+        return Text(f"{file.name}:\n{text}" if file.name else text, file.cache)
+    _report(file, "unsupported_media_type", f"in a {place} message", job)
+    return None
 
-    def fit_answer(self, file: File, takes: Callable[[File], bool], takes_url: bool, code: str) -> bool:
-        if file.url and takes(file) and not (takes_url and is_public_url(file)):
-            self.resolve(file)
-        if file.file_id or not takes(file):
-            self.report(file, code, "in an answer")
-            return False
-        return True
 
-    def report(self, file: File, code: str, where: str) -> None:
-        self.job.report(code, file.at, f"the target takes no {label(file.mime or file.kind)} {where}")
+def fit_answer_file(file: File, traits: AnswerTraits, code: str, job: Conversion) -> bool:
+    """Whether the client can be given this file."""
+    if file.url and traits.takes_file(file) and not (traits.takes_urls and is_public_url(file)):
+        _resolve(file, job)
+    if file.file_id or not traits.takes_file(file):
+        _report(file, code, "in an answer", job)
+        return False
+    return True
 
-    def resolve(self, file: File) -> None:
-        if self.resolver is None:
-            raise invalid(file.at, "the target needs this URL's bytes; give Connect a media_resolver")
-        media = self.resolved.get(file.url) or self.resolver(file.url)
-        if not isinstance(media, Media):
-            raise invalid(file.at, "the media resolver gave no Media for this URL")
-        self.resolved[file.url] = media
-        file.url, file.data = "", media.base64_data
-        declared = media.mime_type.partition(";")[0].strip()
-        _set_type(file, file.mime if file.mime and declared in ("", "application/octet-stream") else declared)
+
+def _report(file: File, code: str, where: str, job: Conversion) -> None:
+    job.report(code, file.at, f"the target takes no {label(file.mime or file.kind)} {where}")
+
+
+def _resolve(file: File, job: Conversion) -> None:
+    if job.resolver is None:
+        raise invalid(file.at, "the target needs this URL's bytes; give Connect a media_resolver")
+    if job.resolved is None:
+        job.resolved = {}
+    media = job.resolved.get(file.url) or job.resolver(file.url)
+    if not isinstance(media, Media):
+        raise invalid(file.at, "the media resolver gave no Media for this URL")
+    job.resolved[file.url] = media
+    file.url, file.data = "", media.base64_data
+    declared = media.mime_type.partition(";")[0].strip()
+    _set_type(file, file.mime if file.mime and declared in ("", "application/octet-stream") else declared)

@@ -12,38 +12,45 @@ from ..ir.parts import Annotations, Call, File, Opaque
 from ..ir.response import FAILED, FILTERED, LENGTH, OTHER, STOP, TOOL_CALLS, Choice, Response
 from ..ir.traits import AnswerTraits
 from .arguments import as_object, as_text, parse_object, report_invalid
-from .call_ids import ClientIds
-from .media import MediaFitter
+from .call_ids import ClientIds, issuer_tag
+from .media import fit_answer_file
 from .tools import flat_name
 
 
 class Presenter:
     """Serves one answer. Between equal formats there is nothing to restore, seal or drop: `native` is true."""
 
-    __slots__ = ("ids", "job", "media", "native", "notes", "seed", "source_traits", "traits")
+    __slots__ = ("ids", "job", "model", "native", "notes", "seed", "source_traits", "traits", "upstream_id")
 
-    def __init__(self, source_traits: AnswerTraits, traits: AnswerTraits, media: MediaFitter, job: Conversion) -> None:
+    def __init__(self, source_traits: AnswerTraits, traits: AnswerTraits, job: Conversion) -> None:
+        context = job.context  # read now: while a stream runs, the host may use it for another attempt
+        self.notes: Notes = context._notes
+        self.model = context.origin_model or self.notes.client_model
+        self.upstream_id = context.upstream_id
         self.source_traits = source_traits
         self.traits = traits
-        self.media = media
         self.job = job
-        self.notes: Notes = job.context._notes
         self.native = source_traits is traits
         self.ids: ClientIds | None = None
         self.seed = ""
 
     def head(self, response: Response) -> None:
         """Give the answer an id, a time, and the model name that the client asked for."""
-        context = self.job.context
         response.id = self.seed = response.id or self.traits.id_prefix + os.urandom(12).hex()
-        response.model = context.origin_model or self.notes.client_model or response.model or context.upstream_model
+        response.model = self.model or response.model or self.job.context.upstream_model
         if response.created is None and self.traits.needs_time:
             response.created = int(time.time())
 
     def name_call(self, call: Call) -> bool:
         """Give a call its id and name for the client. True if its arguments must be rewritten as a whole."""
         if self.ids is None:
-            self.ids = ClientIds(self.traits.ids, self.source_traits.ids, self.seed, self.notes.call_ids, self.job)
+            self.ids = ClientIds(
+                self.traits.ids,
+                self.source_traits.ids,
+                self.seed,
+                self.notes.call_ids,
+                issuer_tag(self.job.route.source, self.upstream_id),
+            )
         if self.native:
             call.id = call.id or ("" if self.traits.ids.optional else self.ids.give(""))
             return False
@@ -79,6 +86,10 @@ class Presenter:
         given = call.arguments
         wrapper = parse_object(given, call.at, self.job) if isinstance(given, str) else given
         if wrapper is not None and isinstance(text := wrapper.get("input"), str):
+            if len(wrapper) > 1:
+                self.job.report(
+                    "tool_arguments_invalid", call.at, "a custom tool's call has arguments beside its input"
+                )
             return text
         report_invalid(call, self.job)
         return given if isinstance(given, str) else dumps(given, self.job.exact)
@@ -89,7 +100,7 @@ class Presenter:
         if isinstance(part, Opaque):
             self.job.drop_type(part.code, part.at, part.type)
             return False
-        return self.media.fit_answer(part, self.traits.takes_file, self.traits.takes_urls, media_code)
+        return fit_answer_file(part, self.traits, media_code, self.job)
 
     def annotations(self, annotations: Annotations) -> None:
         if annotations.citations and not self.traits.citations:
@@ -110,11 +121,11 @@ class Presenter:
         return self.traits.refusals
 
     def finish(self, choice: Choice, calls: int, calls_lost: bool, refused: bool) -> None:
-        if choice.finish == OTHER:
+        if choice.finish in (OTHER, FAILED):  # a failed first choice never gets here
             choice.finish = STOP
             if not self.native:
                 message = f"the finish reason {label(choice.raw_finish)} has no equivalent in the target"
-                self.job.report("finish_reason_approximated", (choice.at, self.source_traits.finish_key), message)
+                self.job.report("finish_reason_approximated", choice.finish_at, message)
         if choice.finish in (STOP, TOOL_CALLS):
             if refused and self.traits.refusal_finishes:
                 choice.finish = FILTERED
@@ -124,13 +135,10 @@ class Presenter:
             choice.raw_finish = ""
 
 
-def failure_of(choices: list[Choice]) -> Failure | None:
+def failed_turn(choice: Choice) -> Failure:
     """A failed turn is an error: its calls must not run."""
-    for choice in choices:
-        if choice.finish == FAILED:
-            message = f"The upstream model's turn failed: {label(choice.raw_finish)}."
-            return Failure(Cause.SERVER_FAULT, message, upstream_message=message)
-    return None
+    message = f"The upstream model's turn failed: {label(choice.raw_finish)}."
+    return Failure(Cause.SERVER_FAULT, message, upstream_message=message, at=choice.finish_at)
 
 
 def _is_custom(key: ToolKey | None) -> bool:

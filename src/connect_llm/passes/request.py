@@ -9,14 +9,13 @@ from ..ir.traits import RequestTraits
 from .call_ids import assign_upstream_ids
 from .history import History
 from .limit import capped
-from .media import MediaFitter
 from .schemas import SchemaFitter
 from .tools import lower_tools
 from .unsealing import restore_reasoning
 
 
 def fit_request(
-    request: Request, traits: RequestTraits, file_ids: str, media: MediaFitter, job: Conversion
+    request: Request, traits: RequestTraits, file_ids: str, job: Conversion
 ) -> tuple[dict[str, ToolKey], Set[str]]:
     """Make the request one that the target accepts. Returns the tools and call ids that its answer must know of."""
     if job.context.max_output_tokens is not None and ("max_tokens" in request.settings or not traits.needs_limit):
@@ -24,7 +23,7 @@ def fit_request(
         request.settings["max_tokens"] = (capped(limit, at, job) or limit, at)
     if job.has_reasoning:
         restore_reasoning(request, traits, job)
-    history = History(traits, file_ids, media, job)
+    history = History(traits, file_ids, job)
     history.repair(request)
     calls = history.calls
     call_ids = assign_upstream_ids(request.messages, calls, traits.ids, job) if calls else frozenset()

@@ -1,19 +1,23 @@
 """The passes over a complete answer."""
 
+from dataclasses import replace
+
 from ..ir.parts import Call, File, Part, Refusal, Text, Thought
-from ..ir.response import LENGTH, Choice, Response
-from .envelope import LAST_TEXT, NEXT_CALL, NEXT_FILE, NEXT_TEXT, pack_into_id
-from .presenting import Presenter, failure_of
-from .sealing import Sealer
+from ..ir.response import FAILED, LENGTH, Choice, Response
+from .envelope import NEXT_CALL, NEXT_FILE, pack_into_id
+from .presenting import Presenter, failed_turn
+from .sealing import Sealer, text_owner
 
 
-def fit_response(response: Response, presenter: Presenter) -> None:
+def fit_response(response: Response, presenter: Presenter, reported: bool) -> None:
+    """`reported` says that a failure has its diagnostic already."""
     job = presenter.job
     presenter.head(response)
-    if response.failure is None:
-        response.failure = failure_of(response.choices[:1])
+    if response.failure is None and response.choices[0].finish == FAILED:
+        response.failure = failed_turn(response.choices[0])
     if response.failure is not None:
-        job.report("upstream_response_failed", "error", "the upstream answered with an error")
+        if not reported:
+            job.report("upstream_response_failed", response.failure.at, "the upstream answered with an error")
         response.choices = []
     if len(response.choices) > 1 and not presenter.traits.many_choices:
         job.report("multiple_choices_omitted", response.choices[1].at, "the target keeps the first answer")
@@ -48,7 +52,7 @@ def _fit_choice(choice: Choice, presenter: Presenter) -> None:
         elif not presenter.keeps(part, "unsupported_media_type"):
             if part.state is None:
                 continue
-            part = Text("", state=part.state)
+            part = Text("", state=replace(part.state, late=True))
         kept.append(part)
     choice.parts = kept
     presenter.finish(choice, calls, calls_lost, refused)
@@ -56,7 +60,7 @@ def _fit_choice(choice: Choice, presenter: Presenter) -> None:
 
 def _seal_choice(choice: Choice, presenter: Presenter) -> None:
     """Replace the source's state with envelopes, in the carriers that this client sends back."""
-    traits, sealer = presenter.traits, Sealer(presenter.job)
+    traits, sealer = presenter.traits, Sealer(presenter.job.route.source, presenter.upstream_id)
     in_blocks = traits.carrier == "block"
     parts: list[Part] = []
     for part in choice.parts:
@@ -87,7 +91,7 @@ def _seal_choice(choice: Choice, presenter: Presenter) -> None:
 
 def _owner(part: Text | Call | File) -> str:
     if isinstance(part, Text):
-        return NEXT_TEXT if part.text else LAST_TEXT
+        return text_owner(bool(part.text), part.state)
     return NEXT_CALL if isinstance(part, Call) else NEXT_FILE
 
 

@@ -1,18 +1,29 @@
 """Sealing an answer's reasoning state into envelopes, for a client of another format."""
 
-from ..core.conversion import Conversion
 from ..core.paths import Json
 from ..ir.parts import ENVELOPE, PHASE, State
-from .envelope import NEXT_CALL, OWN_BLOCK, seal
+from .envelope import EMPTY_TEXT, LAST_TEXT, NEXT_CALL, NEXT_TEXT, OWN_BLOCK, seal
 
 
 class Sealer:
     """Collects the state of one choice, in order. Its user keeps `calls` and `chars` up to date."""
 
-    __slots__ = ("calls", "chars", "entries", "job", "sent", "sent_strings", "strings", "unsent", "unsigned")
+    __slots__ = (
+        "calls",
+        "chars",
+        "entries",
+        "issuer",
+        "sent",
+        "sent_strings",
+        "strings",
+        "unsent",
+        "unsigned",
+        "upstream_id",
+    )
 
-    def __init__(self, job: Conversion) -> None:
-        self.job = job
+    def __init__(self, issuer: str, upstream_id: str) -> None:
+        self.issuer = issuer
+        self.upstream_id = upstream_id
         self.entries: list[Json] = []
         self.strings: list[str] = []
         self.calls = self.chars = self.sent = self.sent_strings = 0
@@ -40,7 +51,9 @@ class Sealer:
             self.strings.append(state.data)
             if state.id:
                 entry["id"] = state.id
-            if state.late:
+            if state.parts:
+                entry["parts"] = state.parts
+            if state.late and owner is not LAST_TEXT:
                 entry["late"] = True
                 calls, chars = (calls - 1, chars) if owner is NEXT_CALL else self.unsigned
         if calls:
@@ -63,4 +76,8 @@ class Sealer:
 
     def _seal(self, entries: list[Json], strings: list[str]) -> State:
         self.unsent, self.sent, self.sent_strings = False, len(self.entries), len(self.strings)
-        return State(ENVELOPE, seal(self.job.route.source.value, self.job.context.upstream_id, entries, strings))
+        return State(ENVELOPE, seal(self.issuer, self.upstream_id, entries, strings))
+
+
+def text_owner(has_text: bool, state: State | None) -> str:
+    return NEXT_TEXT if has_text else LAST_TEXT if state and state.late else EMPTY_TEXT

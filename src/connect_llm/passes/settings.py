@@ -16,7 +16,7 @@ def _stop(holder: Json, key: str, at: At) -> Any:
     value = holder[key]
     if not isinstance(value, str | list):
         raise wrong_type((at, key), "a string or an array", value)
-    return [value] if isinstance(value, str) else value
+    return (value,) if isinstance(value, str) else value  # a tuple, to remember that it had no index
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,7 +118,9 @@ def fit_stop_sequences(settings: Settings, most: int | None, blank: bool, job: C
             kept.append(sequence)
         else:
             job.report(
-                "invalid_stop_sequence_omitted", (at, index), "a stop sequence is not text that the target takes"
+                "invalid_stop_sequence_omitted",
+                (at, index) if isinstance(given, list) else at,
+                "a stop sequence is not text that the target takes",
             )
     if most is not None and len(kept) > most:
         job.report("stop_sequences_omitted", at, f"the target takes only the first {most} stop sequences")

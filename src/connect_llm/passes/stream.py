@@ -6,14 +6,14 @@ that a signature on the following text or call can share the block's envelope.
 
 from dataclasses import dataclass
 
-from ..core.jsontext import dumps
+from ..core.jsontext import dumps, whole_characters
 from ..ir.parts import Annotations, File, Opaque, State
 from ..ir.response import Response
 from ..ir.sink import REFUSAL, SUMMARY, TEXT, THOUGHT, Encoder, LiveCall, LivePart, Sink
-from .arguments import as_object
-from .envelope import LAST_TEXT, NEXT_CALL, NEXT_FILE, NEXT_TEXT, pack_into_id
+from .arguments import parse_object, report_invalid
+from .envelope import LAST_TEXT, NEXT_CALL, NEXT_FILE, pack_into_id
 from .presenting import Presenter
-from .sealing import Sealer
+from .sealing import Sealer, text_owner
 
 
 @dataclass(slots=True)
@@ -36,13 +36,6 @@ class PresentingSink(Sink):
         self.in_blocks = presenter.traits.carrier == "block"
         self.choices: dict[int, _Progress] = {}
 
-    def delta(self, part: LivePart, text: str) -> None:
-        self.encoder.delta(part, text)
-
-    @property
-    def delta_taker(self) -> Sink:
-        return self.encoder
-
     def start(self, response: Response) -> None:
         self._head(response)
         self.encoder.start(response)
@@ -54,7 +47,7 @@ class PresentingSink(Sink):
 
     def _progress(self, choice: int) -> _Progress:
         if choice not in self.choices:
-            self.choices[choice] = _Progress(Sealer(self.presenter.job))
+            self.choices[choice] = _Progress(Sealer(self.presenter.job.route.source, self.presenter.upstream_id))
         return self.choices[choice]
 
     def part_start(self, part: LivePart) -> None:
@@ -81,7 +74,7 @@ class PresentingSink(Sink):
             part.state = part.state if part.empty else None
             return self.in_blocks or not part.empty
         if part.state is not None:
-            sealer.add(NEXT_CALL if isinstance(part, LiveCall) else LAST_TEXT if part.empty else NEXT_TEXT, part.state)
+            sealer.add(NEXT_CALL if isinstance(part, LiveCall) else text_owner(not part.empty, part.state), part.state)
             part.state = None
         self._end_block(part.choice, progress)
         if isinstance(part, LiveCall):
@@ -147,9 +140,9 @@ class PresentingSink(Sink):
         if streams and (part.withheld or call.arguments is not given):
             text = call.arguments if isinstance(call.arguments, str) else dumps(call.arguments, job.exact)
             if text:
-                self.delta(part, text)
-        elif streams and presenter.traits.object_arguments:
-            as_object(call, job)  # the fragments have left as they came, so all that can be done is to report
+                self.encoder.delta(part, whole_characters(text))
+        elif streams and presenter.traits.object_arguments and parse_object(call.arguments, call.at, job) is None:
+            report_invalid(call, job)  # the fragments have left as they came, so nothing else can be done
         self.encoder.part_end(part)
 
     def annotate(self, part: LivePart, annotations: Annotations) -> None:
@@ -159,7 +152,7 @@ class PresentingSink(Sink):
     def whole(self, choice: int, part: File | Opaque) -> None:
         progress, kept = self._progress(choice), self.presenter.keeps(part, "stream_media_omitted")
         if part.state is not None and not self.presenter.native:
-            self.encoder.buffer.take(len(part.state.data))
+            self.presenter.job.hold(len(part.state.data))
             progress.sealer.add(NEXT_FILE if kept else LAST_TEXT, part.state)
             part.state = None
         if kept:

@@ -13,7 +13,7 @@ from ..core.paths import At
 from ..ir.parts import ENCRYPTED, PHASE, REDACTED, Call, File, Part, Result, State, Text, Thought
 from ..ir.request import ASSISTANT, Message, Request
 from ..ir.traits import RequestTraits
-from .envelope import NEXT_CALL, NEXT_FILE, NEXT_TEXT, OWN_BLOCK, TAG, Entry, unseal
+from .envelope import EMPTY_TEXT, NEXT_CALL, NEXT_FILE, NEXT_TEXT, OWN_BLOCK, TAG, Entry, unseal
 
 _BARE_CODES = {REDACTED: "redacted_thinking_omitted", ENCRYPTED: "encrypted_reasoning_omitted"}
 
@@ -97,9 +97,21 @@ class _Turn:
                 self._flush(step, NEXT_FILE)
             else:
                 self.out.append(step)
+        if self.pending and self.pending[0].owner == OWN_BLOCK and self.pending[0].chars < self.chars:
+            self._retell_text()
         while self.pending:
             self._place(self.pending.popleft(), None, "")
         return self.out
+
+    def _retell_text(self) -> None:
+        """Reasoning came between a call and some text, and the client has put all its text first. Move that text."""
+        position = max(index for index, part in enumerate(self.out) if isinstance(part, Text))
+        text = self.out[position]
+        assert isinstance(text, Text)
+        kept = max(0, len(text.text) - (self.chars - self.pending[0].chars))
+        moved, text.text = Text(text.text[kept:]), text.text[:kept]
+        self.chars -= len(moved.text)
+        self._add_text(moved)
 
     def _steps(self, parts: list[Part]) -> list[Entry | Part]:
         """The visible parts, with each entry where its envelope stood. An envelope supersedes shown reasoning."""
@@ -153,7 +165,7 @@ class _Turn:
         self.out.append(part)
 
     def _place(self, entry: Entry, following: Text | Call | File | None, owner: str) -> None:
-        state = State(entry.kind, entry.data, self.at, entry.id) if entry.data else None
+        state = State(entry.kind, entry.data, self.at, entry.id, entry.parts) if entry.data else None
         if state is not None and not self.traits.takes_state(state, entry.owner == OWN_BLOCK):
             self.job.report(
                 "reasoning_envelope_invalid", self.at, "an envelope holds state that its issuer never gives"
@@ -169,7 +181,7 @@ class _Turn:
     def _place_loose(self, state: State, owner: str) -> None:
         """State whose part has passed, or did not come back."""
         last = self.out[-1] if self.out else None
-        if isinstance(last, Call if owner == NEXT_CALL else Text) and last.state is None:
+        if owner != EMPTY_TEXT and isinstance(last, Call if owner == NEXT_CALL else Text) and last.state is None:
             last.state = state
         elif state.kind != PHASE:
             self.out.append(Text("", state=state))

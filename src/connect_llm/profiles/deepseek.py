@@ -11,6 +11,7 @@ from .thinking import forces_a_call, report_visibility
 DEEPSEEK = Dialect(
     name="DeepSeek",
     token_field="max_tokens",
+    drop=("web_search_options",),
     ignored=("presence_penalty", "frequency_penalty"),
     developer_role=False,
     join_text=("assistant",),

@@ -11,10 +11,10 @@ from ..core.adaptation import Adaptation
 from ..core.conversion import is_absent
 from ..core.fields import array, mappings, required_mapping, required_string, string
 from ..core.paths import ROOT, At, Json, label, path_of
+from ..models import PLACEHOLDER_SIGNATURE
 from ..passes.settings import digest
 from .dialect import Dialect
 
-PLACEHOLDER_SIGNATURE = "skip_thought_signature_validator"
 _SYSTEM_ROLES = ("system", "developer")
 
 

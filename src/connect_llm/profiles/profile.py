@@ -107,6 +107,7 @@ def _require_target(target: Format, adaptation: Adaptation) -> None:
 
 _BUILT_IN: dict[str, ProviderProfile] = {
     "deepseek": _DeepSeek(blank_missing_reasoning=False),
+    "deepseek-blank-reasoning": _DeepSeek(blank_missing_reasoning=True),
     **{name: _Compatible(dialect) for name, dialect in DIALECTS.items()},
     "gemini-no-call-ids": _GeminiWithoutCallIds(),
 }

@@ -10,7 +10,7 @@ from ..core.adaptation import Adaptation
 from ..core.fields import array
 from ..core.paths import ROOT, Json
 from ..core.reasoning import EFFORTS, Intent
-from ..passes.effort import asks_for_amount, exact_budget
+from ..passes.effort import asks_for_amount, effort_for_budget, exact_budget
 from .dialect import Dialect
 from .parameters import get_field, set_field
 
@@ -109,7 +109,7 @@ def _write_amount(request: Json, dialect: Dialect, intent: Intent, adaptation: A
     budget = exact_budget(intent)
     if budget and not dialect.budget_field:
         adaptation.warning("reasoning_budget_approximated", "reasoning", f"{dialect.name} takes no thinking budget")
-        wanted, budget = wanted or _effort_for_budget(budget), None
+        wanted, budget = wanted or effort_for_budget(budget), None
     thinks_unasked = dialect.thinks_by_default or dialect.always_thinks
     if not (wanted or budget or dialect.thinking_switch or thinks_unasked):
         wanted = "high"
@@ -127,10 +127,6 @@ def _write_amount(request: Json, dialect: Dialect, intent: Intent, adaptation: A
     if budget or _root(dialect.budget_field) == "reasoning":  # A budget anywhere else is not read into the intent.
         set_field(request, dialect.budget_field, budget)
     return bool(effort or budget)
-
-
-def _effort_for_budget(budget: int) -> str:
-    return "low" if budget <= 1024 else "medium" if budget <= 8192 else "high"
 
 
 def _nearest(wanted: str, offered: Collection[str]) -> str:

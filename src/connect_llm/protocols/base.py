@@ -5,16 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..core.conversion import Conversion
-from ..core.errors import wrong_type
 from ..core.failure import Failure
-from ..core.options import StreamOptions
 from ..core.paths import At, Json
 from ..core.reasoning import Intent
-from ..core.usage import NO_USAGE, Usage, overlay
-from ..core.values import Values
+from ..core.usage import Usage
 from ..ir.request import Request
 from ..ir.response import Response
-from ..ir.sink import Buffer, Encoder
+from ..ir.sink import Encoder, LivePart
 from ..ir.traits import AnswerTraits, RequestTraits
 from ..passes.effort import Controls
 from ..passes.lifecycle import Lifecycle
@@ -23,15 +20,23 @@ from ..passes.lifecycle import Lifecycle
 class Decoder(ABC):
     """Tells a lifecycle what each event of a stream brings."""
 
-    __slots__ = ("job", "life", "protocol")
+    __slots__ = ("expects", "job", "life", "protocol")
 
     def __init__(self, protocol: "Protocol", life: Lifecycle, job: Conversion) -> None:
         self.protocol = protocol
         self.life = life
         self.job = job
+        self.expects: LivePart | None = None  # `feed` sets it after a delta that `next_delta` can read more of
 
     @abstractmethod
     def feed(self, event: Json) -> None: ...
+
+    def next_delta(self, event: Json) -> object:
+        """The event's text, if that is all that it brings and is for the expected part. Only `feed` validates."""
+        return None
+
+    def took(self, size: int) -> None:  # noqa: B027
+        """The expected part got this much text through `next_delta`."""
 
     def end(self) -> None:  # noqa: B027
         """The stream has ended as it should: hand over whatever was held back."""
@@ -43,11 +48,7 @@ class Decoder(ABC):
 
     def after_failure(self, event: Json) -> None:
         """The client has had the error, but what was used is still billed."""
-        self.read_usage(self.protocol.answer_in(event))
-
-    def read_usage(self, holder: Json) -> None:
-        response = self.life.response
-        response.usage = self.protocol.usage_of(holder, self.job, response.usage)
+        self.protocol.read_usage(self.protocol.answer_in(event), self.job)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -62,9 +63,9 @@ class Protocol:
     decode_response: Callable[[Json, Conversion], Response]  # usage and error bodies are read for it
     encode_response: Callable[[Response, Conversion], Json]
     stream_decoder: type[Decoder]
-    stream_encoder: Callable[[Conversion, StreamOptions, Buffer, list[Json]], Encoder]
+    stream_encoder: type[Encoder]
 
-    usage_in: Callable[[Json], tuple[object, str]]  # of a response: the usage object, and its key
+    raw_usage: Callable[[Json], Json]  # of a response: its usage object, empty if it has none
     decode_usage: Callable[[Json], Usage]
     encode_usage: Callable[[Usage], Json]
     billed_passes: Callable[[Json], list[Usage]] = lambda raw: []
@@ -75,7 +76,7 @@ class Protocol:
     clear_reasoning: Callable[[Json], None]
     adjust_request: Callable[[Json, str, Conversion], None]  # for the context's overrides, and to remove envelopes
     answer_in: Callable[[Json], Json]  # the object of a response or event that holds the model and usage
-    is_final: Callable[[Json], bool]  # the event is a sign of the stream's end
+    is_final: Callable[[Json, bool], bool]  # the event, which may have had others before it, is a sign of the end
 
     wants_usage: Callable[[Json], bool] = lambda request: True  # in the stream that answers it
     file_ids: str = ""  # whose file ids it uses
@@ -85,17 +86,9 @@ class Protocol:
     bare_errors: bool = False
     sse_end: bytes = b""
 
-    def usage_of(self, answer: Json, values: Values, earlier: Usage = NO_USAGE) -> Usage:
-        """The usage of a response, or of an event laid over the `earlier` events'."""
-        raw, key = self.usage_in(answer)
-        if raw is None:
-            return earlier
-        if not isinstance(raw, dict):
-            raise wrong_type(key, "an object", raw)
-        if not raw or (earlier.raw is not None and raw == earlier.raw):
-            return earlier
-        own = values.own(raw, key)
-        return self.decode_usage(own if earlier.raw is None else overlay(earlier.raw, own))
+    def read_usage(self, answer: Json, job: Conversion) -> None:
+        if raw := self.raw_usage(answer):
+            job.add_usage(raw)
 
 
 def usage_for(usage: Usage, job: Conversion, encode: Callable[[Usage], Json]) -> Json:

@@ -103,7 +103,7 @@ def _read_file(kind: str, item: Json, at: At, job: Conversion) -> File | None:
         return file
     job.drop_others(body, {"url", "detail"}, at)
     file = file_from_url(_URL_KINDS[kind], fields.required_string(body, "url", at), (at, "url"))
-    file.detail = read_detail(body, at)
+    file.detail, file.detail_at = read_detail(body, at), (at, "detail")
     return file
 
 

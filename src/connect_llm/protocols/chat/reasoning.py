@@ -12,8 +12,10 @@ _KEYS = ("reasoning_effort", "reasoning", "thinking")
 
 
 def read_reasoning(payload: Json, job: Conversion) -> tuple[Intent, At]:
+    effort = fields.string(payload, "reasoning_effort", ROOT) if "reasoning_effort" in payload else ""
+    if effort == "default":  # Groq's word for none given
+        effort = ""
     if "reasoning" not in payload and "thinking" not in payload:
-        effort = fields.string(payload, "reasoning_effort", ROOT)
         return intent_at("reasoning_effort", effort=effort) if effort else NO_INTENT, "reasoning_effort"
     reasoning, thinking = fields.mapping(payload, "reasoning", ROOT), fields.mapping(payload, "thinking", ROOT)
     job.drop_others(reasoning, {"effort", "max_tokens", "enabled", "exclude"}, "reasoning")
@@ -28,7 +30,7 @@ def read_reasoning(payload: Json, job: Conversion) -> tuple[Intent, At]:
     return intent_at(
         at,
         mode or ("" if enabled is None else "enabled" if enabled else "disabled"),
-        fields.string(payload, "reasoning_effort", ROOT) or fields.string(reasoning, "effort", "reasoning"),
+        effort or fields.string(reasoning, "effort", "reasoning"),
         fields.integer(thinking, "budget_tokens", "thinking") if budget is None else budget,
         None if exclude is None else not exclude,
     ), at

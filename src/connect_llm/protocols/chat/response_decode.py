@@ -44,7 +44,9 @@ def decode_response(payload: Json, job: Conversion) -> Response:
             text.annotations.logprobs = logprobs
         raw = fields.string(item, "finish_reason", at)
         response.choices.append(
-            Choice(parts, FINISHES.get(raw, OTHER) if raw else STOP, raw, at, len(response.choices))
+            Choice(
+                parts, FINISHES.get(raw, OTHER) if raw else STOP, raw, (at, "finish_reason"), at, len(response.choices)
+            )
         )
     return response
 

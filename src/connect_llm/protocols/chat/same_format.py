@@ -49,7 +49,7 @@ def answer_in(payload: Json) -> Json:
     return payload
 
 
-def is_final(event: Json) -> bool:
+def is_final(event: Json, begun: bool) -> bool:
     if not event.get("choices"):
-        return bool(event.get("usage"))
+        return begun and bool(event.get("usage"))
     return any(choice.get("finish_reason") for _, choice in dicts_in(event, "choices"))

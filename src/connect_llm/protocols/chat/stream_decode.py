@@ -14,7 +14,7 @@ from ...core.jsontext import dumps
 from ...core.paths import ROOT, At, Json
 from ...ir.parts import Annotations, Call, Text
 from ...ir.response import OTHER
-from ...ir.sink import REFUSAL, SUMMARY, TEXT, THOUGHT, LiveCall
+from ...ir.sink import REFUSAL, SUMMARY, TEXT, THOUGHT, LiveCall, LivePart
 from ...passes.failures import is_error, read_failure
 from ...passes.lifecycle import Flow, Lifecycle
 from ..base import Decoder, Protocol
@@ -25,6 +25,7 @@ from .response_decode import ANSWER_CODES, ANSWER_KEYS, CHOICE_KEYS, read_choice
 from .wire import FINISHES
 
 _COMMON_KEYS = frozenset({"role", "content", "reasoning_content", "reasoning", "tool_calls"})
+_COMMON_CHOICE_KEYS = frozenset({"index", "delta", "finish_reason", "logprobs"})
 _FRAGMENT_KEYS = frozenset({"index", "id", "type", "function", "custom", "extra_content"})
 
 
@@ -39,92 +40,103 @@ class _Choice:
 
 
 class StreamDecoder(Decoder):
-    __slots__ = ("choice_width", "choices", "width")
+    __slots__ = ("choices", "holder", "in_call", "key", "pattern", "width")
 
     def __init__(self, protocol: Protocol, life: Lifecycle, job: Conversion) -> None:
-        super().__init__(protocol, life, job)
+        Decoder.__init__(self, protocol, life, job)
         self.choices: dict[int, _Choice] = {}
-        self.width = self.choice_width = -1  # a stream's chunks repeat their keys, so look again only on a change
+
+    def next_delta(self, event: Json) -> object:
+        """Whatever else a server puts in its choices, a plain delta's are the last one's with another text."""
+        choices = event["choices"]
+        holder = choices[0]["delta"]
+        if self.in_call:
+            holder = holder["tool_calls"][0]["function"]
+        text = self.holder[self.key] = holder[self.key]
+        return text if choices == self.pattern and len(event) == self.width and not event.get("usage") else None
+
+    def _expect(self, part: LivePart, key: str, event: Json, item: Json) -> None:
+        self.holder = item["delta"].copy()
+        self.pattern = [item | {"delta": self.holder}]
+        self.in_call = key == "arguments"
+        if self.in_call:
+            fragment = self.holder["tool_calls"][0]
+            self.holder["tool_calls"] = [fragment | {"function": (function := fragment["function"].copy())}]
+            self.holder = function
+        self.expects, self.key, self.width = part, key, len(event)
 
     def feed(self, event: Json) -> None:
-        if (len(event) != self.width or event.get("usage") is not None or "error" in event) and not self._chunk(event):
-            return
-        choices = event.get("choices")
-        if not isinstance(choices, list):
-            choices = fields.array(event, "choices", ROOT)
-        for item in choices:
-            if not isinstance(item, dict):
-                raise wrong_type(("choices", choices.index(item)), "an object", item)
-            index = item.get("index", 0)
-            choice = self.choices.get(index) if type(index) is int else None
-            if choice is None or len(item) != self.choice_width:
-                choice = self._choice(item, ("choices", choices.index(item)))
-                if choice is None:
-                    continue
-            delta = item.get("delta")
-            if not isinstance(delta, dict):
-                delta = fields.mapping(item, "delta", choice.flow.choice.at)
-            text = delta.get("content")
-            if isinstance(text, str) and len(delta) == 1 and not choice.details:
-                choice.flow.text(TEXT, text, choice.at)
-            else:
-                self._delta(delta, choice)
-            if item.get("finish_reason") or item.get("logprobs"):
-                self._after_delta(item, event, choice)
-
-    def _chunk(self, event: Json) -> bool:
-        """Read all that surrounds the choices. False if the chunk is an error."""
-        life = self.life
-        self.read_usage(event)
-        if is_error(event):
-            life.fail(read_failure(event))
-            return False
-        self.job.drop_others(event, ANSWER_KEYS, ROOT, ANSWER_CODES)
+        life, job = self.life, self.job
+        has_usage = event.get("usage") is not None or "x_groq" in event
+        if has_usage:
+            self.protocol.read_usage(event, job)
+        if not ANSWER_KEYS.issuperset(event) or event.get("object") == "error":
+            if is_error(event):
+                life.fail(read_failure(event))
+                return
+            job.drop_others(event, ANSWER_KEYS, ROOT, ANSWER_CODES)
+        choices = fields.array(event, "choices", ROOT)
         if not life.started:
             life.describe(*read_head(event))
-        else:
-            self.width = len(event)
-            if not event.get("choices") and event.get("usage"):
-                life.ended = True
-        return True
+        elif has_usage and not choices:
+            life.ended = True
+        for position, item in enumerate(choices):
+            at = ("choices", position)
+            if not isinstance(item, dict):
+                raise wrong_type(at, "an object", item)
+            choice = self._choice(item, at)
+            if choice is None:
+                continue
+            plain = self._delta(fields.mapping(item, "delta", at), choice)
+            if item.get("finish_reason") or item.get("logprobs"):
+                self._after_delta(item, choice)
+            elif plain is not None and len(choices) == 1 and not has_usage:
+                self._expect(*plain, event, item)
 
     def _choice(self, item: Json, at: At) -> _Choice | None:
-        self.choice_width = len(item)
-        self.job.drop_others(item, CHOICE_KEYS, at)
-        self.read_usage(item)  # Kimi's is here
-        if item.get("error"):
-            self.life.fail(read_failure(item), at=(at, "error"))
-            return None
-        index = fields.integer(item, "index", at) or 0
+        if not _COMMON_CHOICE_KEYS.issuperset(item):
+            self.job.drop_others(item, CHOICE_KEYS, at)
+            self.protocol.read_usage(item, self.job)  # Kimi's is here
+            if item.get("error"):
+                self.life.fail(read_failure(item), at=(at, "error"))
+                return None
+        index = fields.count(item, "index", at)
         if index not in self.choices and (flow := self.life.flow(index, at)):
             self.choices[index] = _Choice(flow, (at, "delta"))
         return self.choices.get(index)
 
-    def _delta(self, delta: Json, choice: _Choice) -> None:
+    def _delta(self, delta: Json, choice: _Choice) -> tuple[LivePart, str] | None:
+        """If the delta is one piece of text and no more, returns its part and its key."""
         flow, at = choice.flow, choice.at
-        unusual = not delta.keys() <= _COMMON_KEYS
-        thought = reasoning_text(delta, at) if "reasoning_content" in delta or "reasoning" in delta else ""
-        if unusual and delta.get("reasoning_details"):
-            self._details(delta, thought, choice)
-        elif thought:
-            flow.text(THOUGHT, thought, at)
+        unusual = not _COMMON_KEYS.issuperset(delta)
         content, calls = delta.get("content"), delta.get("tool_calls")
+        part, key, pieces = None, "", 0
+        if unusual and delta.get("reasoning_details"):
+            self._details(delta, reasoning_text(delta, at), choice)
+            pieces = 2
+        elif delta.get("reasoning_content") or delta.get("reasoning"):
+            part = flow.text(THOUGHT, reasoning_text(delta, at), at)
+            key, pieces = "reasoning_content" if delta.get("reasoning_content") else "reasoning", 1
         if choice.details and (content or calls):
             self._end_details(choice)
         if isinstance(content, str):
-            flow.text(TEXT, content, at)
+            if content:
+                part, key, pieces = flow.text(TEXT, content, at), "content", pieces + 1
         elif content is not None:
-            for part in read_content(delta, at, self.job):
-                flow.add(part)
-        if unusual:
+            for whole in read_content(delta, at, self.job):
+                flow.add(whole)
+                pieces = 2
+        if unusual and any(value for name, value in delta.items() if name not in _COMMON_KEYS):
             self._extras(delta, choice)
+            pieces = 2
         if calls is not None:
             for fragment, where in fields.mappings(delta, "tool_calls", at):
-                self._fragment(fragment, where, choice)
+                part, key, pieces = self._fragment(fragment, where, choice), "arguments", pieces + 1
+        return (part, key) if part is not None and pieces == 1 else None
 
     def _details(self, delta: Json, thought: str, choice: _Choice) -> None:
         entries = [details.read_entry(*given) for given in fields.mappings(delta, "reasoning_details", choice.at)]
-        self.life.buffer.take(sum(len(str(value)) for entry in entries for value in entry.values()))
+        self.job.hold(sum(len(str(value)) for entry in entries for value in entry.values()))
         choice.details += entries
         kind = SUMMARY if details.only_summaries(entries) else THOUGHT
         choice.flow.text(kind, thought or details.text_of(entries), choice.at)
@@ -153,7 +165,8 @@ class StreamDecoder(Decoder):
         if delta.get("function_call"):
             self._fragment({"index": 0, "function": fields.mapping(delta, "function_call", at)}, at, choice)
 
-    def _fragment(self, fragment: Json, at: At, choice: _Choice) -> None:
+    def _fragment(self, fragment: Json, at: At, choice: _Choice) -> LivePart | None:
+        """Returns the call if this fragment only continues it."""
         flow, job = choice.flow, self.job
         key = "custom" if "custom" in fragment and fragment["custom"] and not fragment.get("function") else "function"
         body, where = fields.mapping(fragment, key, at), (at, key)
@@ -163,9 +176,10 @@ class StreamDecoder(Decoder):
             text = text if isinstance(text, str) else dumps(text, job.exact)
         index = fields.integer(fragment, "index", at)
         known = choice.latest if index is None else choice.by_index.get(index)
-        if known is not None and len(fragment) == 2 and len(body) == 1 and index is not None and text:
-            flow.arguments(known[1], text)
-            return
+        if known is not None and not (fragment.get("id") or body.get("name") or fragment.get("extra_content")):
+            job.drop_others(fragment, _FRAGMENT_KEYS, at)
+            choice.latest, part = known, flow.arguments(known[1], text)
+            return part if "arguments" in body and key == "function" else None
         job.drop_others(fragment, _FRAGMENT_KEYS, at)
         id, name = fields.string(fragment, "id", at), fields.string(body, "name", where)
         state = read_signature(fragment, at, job) if fragment.get("extra_content") else None
@@ -174,7 +188,7 @@ class StreamDecoder(Decoder):
             id, live = known[0] or id, known[1]
         if live is None:
             if not (id or name or text):
-                return
+                return None
             live = flow.begin_call(Call(id, name, "", at, ToolKey(name, "", key) if key == "custom" else None, state))
         elif not live.started:
             live.call.id, live.call.name = live.call.id or id, name
@@ -186,17 +200,16 @@ class StreamDecoder(Decoder):
         choice.latest = choice.by_index[index] = (id, live)
         choice.by_id[index, id] = live
         flow.arguments(live, text)
+        return None
 
-    def _after_delta(self, item: Json, event: Json, choice: _Choice) -> None:
+    def _after_delta(self, item: Json, choice: _Choice) -> None:
         flow, at = choice.flow, choice.flow.choice.at
         if item.get("logprobs") and (logprobs := read_choice_logprobs(item, at, self.job)):
             flow.annotate(Annotations(at, logprobs=logprobs))
         if raw := fields.string(item, "finish_reason", at):
-            self._chunk(event)
-            if self._choice(item, at) is not None:
-                if choice.details:
-                    self._end_details(choice)
-                flow.finish(FINISHES.get(raw, OTHER), raw)
+            if choice.details:
+                self._end_details(choice)
+            flow.finish(FINISHES.get(raw, OTHER), raw, (at, "finish_reason"))
 
     def end(self) -> None:
         for choice in self.choices.values():

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 
 from ...core.conversion import Conversion
-from ...core.options import StreamOptions
+from ...core.deltas import Builder
 from ...core.paths import Json
 from ...ir.parts import Annotations, File, Opaque
 from ...ir.response import Response
-from ...ir.sink import REFUSAL, SUMMARY, TEXT, THOUGHT, Buffer, Encoder, LiveCall, LivePart
+from ...ir.sink import REFUSAL, SUMMARY, TEXT, THOUGHT, Encoder, LiveCall, LivePart
 from ..base import usage_for
 from ..openai_common.errors import encode_error
 from .content_encode import encode_call, encode_citations, encode_file, encode_signature
@@ -24,11 +24,17 @@ class _Choice:
     citations: list[Json] = field(default_factory=list)  # sent once: the SDK cannot join two lists of them
 
 
+def _chunk(head: Json, index: int, delta: Json, finish: str | None = None) -> Json:
+    chunk = head.copy()
+    chunk["choices"] = [{"index": index, "delta": delta, "finish_reason": finish}]
+    return chunk
+
+
 class StreamEncoder(Encoder):
     __slots__ = ("choices", "head")
 
-    def __init__(self, job: Conversion, options: StreamOptions, buffer: Buffer, out: list[Json]) -> None:
-        super().__init__(job, options, buffer, out)
+    def __init__(self, job: Conversion, include_usage: bool, numbered: bool) -> None:
+        Encoder.__init__(self, job, include_usage, numbered)
         self.head: Json = {}
         self.choices: dict[int, _Choice] = {}
 
@@ -49,28 +55,24 @@ class StreamEncoder(Encoder):
         return self.choices[index]
 
     def _chunk(self, index: int, delta: Json, finish: str | None = None) -> None:
-        chunk = self.head.copy()
-        chunk["choices"] = [{"index": index, "delta": delta, "finish_reason": finish}]
-        self.out.append(chunk)
+        self.out.append(_chunk(self.head, index, delta, finish))
 
     def part_start(self, part: LivePart) -> None:
-        choice = self._choice(part.choice)
-        if not isinstance(part, LiveCall):
-            part.slot = _KEYS[part.kind]
+        choice, head, index = self._choice(part.choice), self.head, part.choice
+        if isinstance(part, LiveCall):
+            part.build = self._start_call(part, choice)
             return
-        item = {"index": choice.calls, **encode_call(part.call)}
-        key = "input" if item["type"] == "custom" else "arguments"
-        item[item["type"]][key] = ""
-        part.slot = (choice.calls, item["type"], key)
-        choice.calls += 1
-        self._chunk(part.choice, {"tool_calls": [item]})
+        key = _KEYS[part.kind]
+        part.build = lambda text, number: _chunk(head, index, {key: text})
 
-    def delta(self, part: LivePart, text: str) -> None:
-        if isinstance(part.slot, str):
-            self._chunk(part.choice, {part.slot: text})
-        else:
-            index, kind, key = part.slot
-            self._chunk(part.choice, {"tool_calls": [{"index": index, kind: {key: text}}]})
+    def _start_call(self, part: LiveCall, choice: _Choice) -> Builder:
+        item = {"index": choice.calls, **encode_call(part.call)}
+        head, index, position, kind = self.head, part.choice, choice.calls, item["type"]
+        key = "input" if kind == "custom" else "arguments"
+        item[kind][key] = ""
+        choice.calls += 1
+        self._chunk(index, {"tool_calls": [item]})
+        return lambda text, number: _chunk(head, index, {"tool_calls": [{"index": position, kind: {key: text}}]})
 
     def part_end(self, part: LivePart) -> None:
         if part.state is not None and part.kind is TEXT:

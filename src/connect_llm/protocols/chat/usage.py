@@ -1,15 +1,15 @@
 """Usage."""
 
+from ...core.fields import mapping
 from ...core.format import Format
-from ...core.paths import Json
+from ...core.paths import ROOT, Json
 from ..openai_common.usage import SPELLINGS
 
 decode_usage = SPELLINGS[Format.OPENAI_CHAT].decode
 encode_usage = SPELLINGS[Format.OPENAI_CHAT].encode
 
 
-def usage_in(answer: Json) -> tuple[object, str]:
-    usage = answer.get("usage")
-    if usage is None and isinstance(answer.get("x_groq"), dict):
-        return answer["x_groq"].get("usage"), "x_groq.usage"
-    return usage, "usage"
+def raw_usage(answer: Json) -> Json:
+    if "x_groq" in answer and answer.get("usage") is None:
+        return mapping(mapping(answer, "x_groq", ROOT), "usage", "x_groq")
+    return mapping(answer, "usage", ROOT)

@@ -4,7 +4,7 @@ from ...core import fields
 from ...core.conversion import Conversion
 from ...core.paths import ROOT, At, Json
 from ...core.usage import NO_USAGE
-from ...ir.response import OTHER, STOP, Choice, Response
+from ...ir.response import OTHER, STOP, Choice, Finish, Response
 from .content_decode import read_blocks
 from .wire import FINISHES
 
@@ -22,15 +22,15 @@ def decode_response(payload: Json, job: Conversion) -> Response:
     if not isinstance(payload.get("content"), str):
         fields.required_array(payload, "content", ROOT)
     choice = Choice(read_blocks(payload, "content", ROOT, job))
-    choice.finish, choice.raw_finish = read_finish(payload, choice, ROOT, job)
+    choice.finish, choice.raw_finish, choice.finish_at = read_finish(payload, choice, ROOT, job)
     return Response(fields.string(payload, "id", ROOT), fields.string(payload, "model", ROOT), None, [choice], NO_USAGE)
 
 
-def read_finish(holder: Json, choice: Choice, at: At, job: Conversion) -> tuple[str, str]:
+def read_finish(holder: Json, choice: Choice, at: At, job: Conversion) -> Finish:
     job.drop_others(holder, ANSWER_KEYS, at, _ANSWER_CODES)
     if holder.get("stop_details"):
         details = fields.mapping(holder, "stop_details", at)
         job.drop_others(details, {"type"}, (at, "stop_details"), defaults={"resumption": {"type": "unavailable"}})
     choice.stop_sequence = fields.string(holder, "stop_sequence", at) or None
     raw = fields.string(holder, "stop_reason", at)
-    return FINISHES.get(raw, OTHER) if raw else STOP, raw
+    return FINISHES.get(raw, OTHER) if raw else STOP, raw, (at, "stop_reason")

@@ -42,6 +42,6 @@ def answer_in(payload: Json) -> Json:
     return message if isinstance(message, dict) else payload
 
 
-def is_final(event: Json) -> bool:
+def is_final(event: Json, begun: bool) -> bool:
     delta = event.get("delta")
     return event.get("type") == "message_stop" or (isinstance(delta, dict) and bool(delta.get("stop_reason")))

@@ -8,7 +8,8 @@ from ...core.conversion import Conversion
 from ...core.errors import invalid
 from ...core.paths import ROOT, At, Json, label
 from ...ir.parts import SIGNATURE, Call, Opaque, Part, State, Text, Thought
-from ...ir.sink import TEXT, THOUGHT, LiveCall
+from ...ir.response import FAILED
+from ...ir.sink import SKIPPED, TEXT, THOUGHT, LiveCall
 from ...passes.arguments import parse_object
 from ...passes.failures import is_error, read_failure
 from ...passes.lifecycle import Flow, Lifecycle
@@ -30,28 +31,58 @@ class _Block:
 
 
 class StreamDecoder(Decoder):
-    __slots__ = ("blocks",)
+    __slots__ = ("blocks", "delta_key", "delta_type", "index")
 
     def __init__(self, protocol: Protocol, life: Lifecycle, job: Conversion) -> None:
-        super().__init__(protocol, life, job)
+        Decoder.__init__(self, protocol, life, job)
         self.blocks: dict[int, _Block] = {}
 
+    def next_delta(self, event: Json) -> object:
+        if event["type"] == "content_block_delta" and event["index"] == self.index:
+            delta = event["delta"]
+            if delta["type"] == self.delta_type:
+                return delta[self.delta_key] if self.delta_key else ""
+        return None
+
     def feed(self, event: Json) -> None:
-        if event.get("type") != "content_block_delta":
-            self._other(event)
-            return
+        kind = event.get("type")
+        if kind == "content_block_delta":
+            self._delta(event)
+        elif kind == "content_block_start":
+            self._start_block(event)
+        elif kind == "content_block_stop":
+            block = self.blocks.pop(fields.count(event, "index", ROOT), None)
+            if block is not None:
+                self._stop_block(block, bool(event.get("incomplete")))
+        elif kind == "message_start":
+            self._start_message(fields.required_mapping(event, "message", ROOT))
+        elif kind == "message_delta":
+            self.protocol.read_usage(event, self.job)
+            self._finish(fields.mapping(event, "delta", ROOT), _DELTA)
+        elif kind == "message_stop":
+            self.life.ended = True
+        elif is_error(event):
+            self.life.fail(read_failure(event))
+        elif kind != "ping":
+            kind = label(fields.required_string(event, "type", ROOT))
+            self.job.report("unsupported_stream_event", "type", f"the event type {kind} is not known")
+
+    def _delta(self, event: Json) -> None:
         index, delta = event.get("index"), event.get("delta")
         block = self.blocks.get(index) if type(index) is int else None
         if block is None or not isinstance(delta, dict):
             self._stray(event)
             return
-        kind = delta.get("type")
-        if kind == "text_delta" and isinstance(text := delta.get("text"), str):
-            block.flow.text(TEXT, text, _DELTA)
-        elif kind == "input_json_delta" and block.call and isinstance(text := delta.get("partial_json"), str):
-            block.flow.arguments(block.call, text)
-        elif kind == "thinking_delta":
-            block.flow.text(THOUGHT, fields.string(delta, "thinking", _DELTA), _DELTA)
+        self.index, self.delta_type = index, delta.get("type")
+        if self.delta_type == "text_delta":
+            self.delta_key = "text"
+            self.expects = block.flow.text(TEXT, fields.string(delta, "text", _DELTA), _DELTA)
+        elif self.delta_type == "input_json_delta" and block.call:
+            self.delta_key = "partial_json"
+            self.expects = block.flow.arguments(block.call, fields.string(delta, "partial_json", _DELTA))
+        elif self.delta_type == "thinking_delta":
+            self.delta_key = "thinking"
+            self.expects = block.flow.text(THOUGHT, fields.string(delta, "thinking", _DELTA), _DELTA)
         else:
             self._other_delta(fields.required_string(delta, "type", _DELTA), delta, block)
 
@@ -66,49 +97,28 @@ class StreamDecoder(Decoder):
             self.job.report("citations_omitted", (_DELTA, "citation"), "citations have no equivalent in the target")
         elif kind == "signature_delta" and isinstance(block.part, Thought):
             self._keep(block, "signature", fields.string(delta, "signature", _DELTA))
-        elif isinstance(block.part, Opaque):
-            for key, text in delta.items() if self.job.keeps_opaque else ():
+        elif not isinstance(block.part, Opaque):
+            self.job.drop_type("unsupported_stream_delta", _DELTA, kind)
+        elif self.job.keeps_opaque:
+            for key, text in delta.items():
                 if key != "type" and isinstance(text, str):
                     self._keep(block, key, text)
-        elif kind == "text_delta" or (kind == "input_json_delta" and block.call):
-            fields.string(delta, "text" if kind == "text_delta" else "partial_json", _DELTA)
         else:
-            self.job.drop_type("unsupported_stream_delta", _DELTA, kind)
+            self.delta_key, self.expects = "", SKIPPED
 
     def _keep(self, block: _Block, key: str, text: str) -> None:
-        self.life.buffer.take(len(text))
+        self.job.hold(len(text))
         block.pieces.setdefault(key, []).append(text)
 
-    def _other(self, event: Json) -> None:
-        life = self.life
-        if is_error(event):
-            life.fail(read_failure(event))
-            return
-        kind = fields.required_string(event, "type", ROOT)
-        if kind == "content_block_start":
-            self._start_block(event)
-        elif kind == "content_block_stop":
-            block = self.blocks.pop(fields.integer(event, "index", ROOT) or 0, None)
-            if block is not None:
-                self._stop_block(block, bool(event.get("incomplete")))
-        elif kind == "message_start":
-            self._start_message(fields.required_mapping(event, "message", ROOT))
-        elif kind == "message_delta":
-            self.read_usage(event)
-            self._finish(fields.mapping(event, "delta", ROOT), _DELTA)
-        elif kind == "message_stop":
-            life.ended = True
-        elif kind != "ping":
-            self.job.report("unsupported_stream_event", "type", f"the event type {label(kind)} is not known")
-
     def _start_message(self, message: Json) -> None:
-        self.read_usage(message)
+        self.protocol.read_usage(message, self.job)
         self.life.describe(fields.string(message, "id", "message"), fields.string(message, "model", "message"))
         flow = self.life.first()
-        for block, at in fields.mappings(message, "content", "message"):  # a resumed turn can come whole
-            flow.add(self._read(block, at))
-            flow.end_run()
-        self._finish(message, "message")
+        if message.get("content") or message.get("stop_reason"):  # a resumed turn can come whole
+            for block, at in fields.mappings(message, "content", "message"):
+                flow.add(self._read(block, at))
+                flow.end_run()
+            self._finish(message, "message")
 
     def _read(self, block: Any, at: At) -> Part:
         parts: list[Part] = []
@@ -116,16 +126,16 @@ class StreamDecoder(Decoder):
         return parts[0]
 
     def _start_block(self, event: Json) -> None:
-        index, flow = fields.integer(event, "index", ROOT) or 0, self.life.first()
+        index, flow = fields.count(event, "index", ROOT), self.life.first()
         if index in self.blocks:
             self._stop_block(self.blocks.pop(index), False)
         part = self._read(event.get("content_block"), "content_block")
-        self.life.buffer.take(1)
+        self.job.hold(1)
         block = self.blocks[index] = _Block(flow, part)
         if isinstance(part, Call):
             part.arguments = part.arguments or ""
             block.call = flow.begin_call(part)
-        elif isinstance(part, (Text, Thought)):
+        elif isinstance(part, (Text, Thought)) and part.text:
             flow.text(TEXT if isinstance(part, Text) else THOUGHT, part.text, "content_block")
 
     def _stop_block(self, block: _Block, incomplete: bool) -> None:
@@ -151,10 +161,11 @@ class StreamDecoder(Decoder):
 
     def _finish(self, holder: Json, at: At) -> None:
         flow = self.life.first()
-        reason, raw = read_finish(holder, flow.choice, at, self.job)
-        if raw:
-            self.end()
-            flow.finish(reason, raw)
+        finish = read_finish(holder, flow.choice, at, self.job)
+        if finish[1]:
+            if finish[0] != FAILED:
+                self.end()
+            flow.finish(*finish)
 
     def end(self) -> None:
         while self.blocks:

@@ -4,11 +4,10 @@ from collections import deque
 from dataclasses import dataclass, field
 
 from ...core.conversion import Conversion
-from ...core.options import StreamOptions
-from ...core.paths import Json
+from ...core.deltas import Builder
 from ...ir.parts import REDACTED, Annotations, File, Opaque, Thought
 from ...ir.response import Response
-from ...ir.sink import CALL, REFUSAL, SUMMARY, TEXT, THOUGHT, Buffer, Encoder, LiveCall, LivePart
+from ...ir.sink import CALL, REFUSAL, SUMMARY, TEXT, THOUGHT, Encoder, LiveCall, LivePart
 from ..base import usage_for
 from .content_encode import encode_call, encode_thought
 from .errors import encode_error
@@ -31,16 +30,16 @@ class _Waiting:
 
 
 class StreamEncoder(Encoder):
-    __slots__ = ("current", "delta_key", "delta_type", "index", "waiting")
+    __slots__ = ("current", "index", "waiting")
 
-    def __init__(self, job: Conversion, options: StreamOptions, buffer: Buffer, out: list[Json]) -> None:
-        super().__init__(job, options, buffer, out)
+    def __init__(self, job: Conversion, include_usage: bool, numbered: bool) -> None:
+        Encoder.__init__(self, job, include_usage, numbered)
         self.index = 0
         self.current: LivePart | None = None
-        self.delta_type = self.delta_key = ""
         self.waiting: deque[LivePart] = deque()
 
     def start(self, response: Response) -> None:
+        response.usage = self.job.checked_usage()
         self.out.append({"type": "message_start", "message": encode_message(response, [], None, None, self.job)})
 
     def part_start(self, part: LivePart) -> None:
@@ -49,7 +48,7 @@ class StreamEncoder(Encoder):
             self.waiting.append(part)
             return
         self.current = part
-        self.delta_type, self.delta_key = _DELTAS[part.kind]
+        part.build = _builder(self.index, *_DELTAS[part.kind])
         if isinstance(part, LiveCall):
             block = encode_call(part.call)
             block["input"] = {}
@@ -60,11 +59,10 @@ class StreamEncoder(Encoder):
         self.out.append({"type": "content_block_start", "index": self.index, "content_block": block})
 
     def delta(self, part: LivePart, text: str) -> None:
-        if part is self.current:
-            delta = {"type": self.delta_type, self.delta_key: text}
-            self.out.append({"type": "content_block_delta", "index": self.index, "delta": delta})
+        if part.build is not None:
+            self.out.append(part.build(text, 0))
         else:
-            self.buffer.take(len(text))
+            self.job.hold(len(text))
             part.slot.deltas.append(text)
 
     def part_end(self, part: LivePart) -> None:
@@ -82,8 +80,7 @@ class StreamEncoder(Encoder):
 
     def _stop(self, part: LivePart) -> None:
         if part.state is not None and part.kind in (THOUGHT, SUMMARY) and not _is_redacted(part):
-            delta = {"type": "signature_delta", "signature": part.state.data}
-            self.out.append({"type": "content_block_delta", "index": self.index, "delta": delta})
+            self.out.append(_builder(self.index, "signature_delta", "signature")(part.state.data, 0))
         self._end_block()
         self.current = None
 
@@ -108,6 +105,10 @@ class StreamEncoder(Encoder):
     def error(self, response: Response) -> None:
         assert response.failure is not None
         self.out.append(encode_error(response.failure)[1])
+
+
+def _builder(index: int, kind: str, key: str) -> Builder:
+    return lambda text, number: {"type": "content_block_delta", "index": index, "delta": {"type": kind, key: text}}
 
 
 def _is_redacted(part: LivePart) -> bool:

@@ -2,14 +2,14 @@
 
 from ...core.fields import count, dicts_in, mapping
 from ...core.format import Format
-from ...core.paths import Json
+from ...core.paths import ROOT, Json
 from ...core.usage import Usage
 
 _AT = "usage"
 
 
-def usage_in(answer: Json) -> tuple[object, str]:
-    return answer.get("usage"), _AT
+def raw_usage(answer: Json) -> Json:
+    return mapping(answer, _AT, ROOT)
 
 
 def decode_usage(raw: Json) -> Usage:

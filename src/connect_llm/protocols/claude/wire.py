@@ -78,7 +78,6 @@ def request_traits(model: str) -> RequestTraits:
 ANSWER_TRAITS = AnswerTraits(
     ids=_IDS,
     takes_file=lambda file: False,
-    finish_key="stop_reason",
     carrier="block",
     repeats_reasoning=False,
     id_prefix="msg_",

@@ -5,6 +5,7 @@ from typing import Any
 
 from ...core import fields
 from ...core.errors import invalid
+from ...core.jsontext import whole_characters
 from ...core.paths import At, Json
 from .spelling import Keys
 
@@ -54,5 +55,5 @@ class PartialArguments:
 
     def whole(self) -> Json:
         for holder, key, pieces in self.strings.values():
-            holder[key] = "".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+            holder[key] = whole_characters("".join(pieces))
         return self.arguments

@@ -1,11 +1,13 @@
 """Reading a request."""
 
+from itertools import groupby
+
 from ...core import fields
 from ...core.context import ToolKey
 from ...core.conversion import Conversion
 from ...core.errors import invalid, wrong_type
 from ...core.paths import ROOT, At, Json
-from ...ir.parts import Opaque, Part, Result, Text, Thought
+from ...ir.parts import Call, Opaque, Part, Result, Text, Thought
 from ...ir.request import ASSISTANT, SYSTEM, USER, Message, OutputFormat, Request, Tool, ToolChoice, WebSearch
 from ...passes import web_search
 from ...passes.server_state import refuse_server_state
@@ -80,6 +82,9 @@ def decode_request(payload: Json, job: Conversion) -> Request:
         if role is None:
             raise invalid((at, "role"), "expected user or model")
         _read_content(content, role, at, request.items, job)
+    for item in request.items:
+        if type(item) is Message and item.role is ASSISTANT and len(item.parts) > 1 and type(item.parts[1]) is not Call:
+            item.parts = _join_chunks(item.parts)
     if "tools" in payload:
         for tool, at in each(payload, "tools", ROOT):
             _read_tool(_TOOL_KEYS.camel(tool), at, request, job)
@@ -114,29 +119,34 @@ def _read_content(content: Json, role: str, at: At, items: list[Message | Result
                 parts.append(Text("", state=part.state))
         elif part is not None:
             parts.append(part)
-    last = items[-1] if items else None
-    if role is ASSISTANT and type(last) is Message and last.role is ASSISTANT:
-        _continue_turn(last.parts, parts)
+    if role is ASSISTANT and items and type(last := items[-1]) is Message and last.role is ASSISTANT:
+        last.parts += parts
     elif parts:
         items.append(Message(role, parts, at))
 
 
-def _continue_turn(turn: list[Part], more: list[Part]) -> None:
-    """The SDK's chats send a streamed answer back as one content per chunk."""
-    last, first = turn[-1], more[0] if more else None
-    joins = isinstance(last, (Text, Thought)) and isinstance(first, type(last)) and len(last.text) < _LONGEST_JOIN
-    if (
-        joins
-        and isinstance(last, (Text, Thought))
-        and isinstance(first, (Text, Thought))
-        and not (last.state and first.state)
-    ):
-        last.text, last.state = last.text + first.text, last.state or first.state
-        more = more[1:]
-    turn += more
+def _join_chunks(parts: list[Part]) -> list[Part]:
+    """Clients send a streamed answer back as they got it: one part, or even one content, for each chunk."""
+    joined: list[Part] = []
+    for kind, run in groupby(parts, type):
+        if kind is not Text and kind is not Thought:
+            joined += run
+            continue
+        pieces: list[str] = []
+        for part in run:
+            assert isinstance(part, (Text, Thought))
+            if not pieces or part.state is not None:
+                _end_run(joined, pieces)
+                joined.append(part)
+            pieces.append(part.text)
+        _end_run(joined, pieces)
+    return joined
 
 
-_LONGEST_JOIN = 2**16  # joining copies, so without an end to it the work would not be linear
+def _end_run(joined: list[Part], pieces: list[str]) -> None:
+    if len(pieces) > 1 and isinstance(joined[-1], (Text, Thought)):
+        joined[-1].text = "".join(pieces)
+    pieces.clear()
 
 
 def _read_tool(tool: Json, at: At, request: Request, job: Conversion) -> None:

@@ -4,11 +4,11 @@ from ...core.conversion import Conversion
 from ...core.paths import Json
 from ...ir.parts import Call, File, Text
 from ...ir.request import ASSISTANT, Request, Tool, ToolChoice, WebSearch
-from ...models import gemini_model
+from ...models import PLACEHOLDER_SIGNATURE, gemini_model
 from ...passes import web_search
 from ...passes.settings import clamp_setting, drop_setting, fit_stop_sequences, write_settings
 from .content_encode import encode_file, encode_part
-from .wire import PLACEHOLDER, SETTING_KEYS
+from .wire import SETTING_KEYS
 
 _KEYS = {name: key for key, name in SETTING_KEYS.items()}
 _HARMS = ("HARASSMENT", "HATE_SPEECH", "SEXUALLY_EXPLICIT", "DANGEROUS_CONTENT")
@@ -72,7 +72,7 @@ def _encode_contents(request: Request, placeholder: bool) -> list[Json]:
         calls = message.calls
         parts = [encode_part(part) for part in message.parts]
         if placeholder and calls and calls[0].state is None:  # only the first call of a step is ever signed
-            next(part for part in parts if "functionCall" in part)["thoughtSignature"] = PLACEHOLDER
+            next(part for part in parts if "functionCall" in part)["thoughtSignature"] = PLACEHOLDER_SIGNATURE
         if message.role is role:
             contents[-1]["parts"] += parts
         else:

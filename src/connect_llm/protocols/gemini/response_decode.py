@@ -8,7 +8,7 @@ from ...core.errors import invalid, wrong_type
 from ...core.paths import ROOT, At, Json, label
 from ...core.usage import NO_USAGE
 from ...ir.parts import Annotations, Part, Result, Text
-from ...ir.response import FILTERED, OTHER, STOP, Choice, Response
+from ...ir.response import FILTERED, NO_FINISH, OTHER, Choice, Finish, Response
 from .content_decode import read_part
 from .spelling import Keys, either
 from .wire import FINISHES
@@ -46,7 +46,7 @@ def decode_response(payload: Json, job: Conversion) -> Response:
         parts = [part for index, item in enumerate(items) if (part := read_answer_part(item, (where, index), job))]
         if candidate.get("logprobsResult") and (text := next((p for p in parts if isinstance(p, Text)), None)):
             text.annotations = read_logprobs(candidate, at)
-        response.choices.append(Choice(parts, *(read_finish(candidate, at) or (STOP, "")), at, len(response.choices)))
+        response.choices.append(Choice(parts, *(read_finish(candidate, at) or NO_FINISH), at, len(response.choices)))
     if not response.choices:
         if is_blocked(payload, job):
             response.choices.append(Choice([], FILTERED))
@@ -80,11 +80,16 @@ def is_blocked(payload: Json, job: Conversion) -> bool:
     return bool(reason)
 
 
-def read_candidate(candidate: Json, at: At, job: Conversion) -> tuple[Json, list[object]]:
+def read_candidate(candidate: object, at: At, job: Conversion) -> tuple[Json, list[object]]:
     """The candidate in camelCase, and its parts, unread."""
-    if not candidate.keys() <= _QUIET:
+    if not isinstance(candidate, dict):
+        raise wrong_type(at, "an object", candidate)
+    if not _QUIET.issuperset(candidate):
         candidate = _CANDIDATE_KEYS.camel(candidate)
         job.drop_others(candidate, _QUIET, at, _CODES)
+    content = candidate.get("content")
+    if isinstance(content, dict) and isinstance(parts := content.get("parts"), list):
+        return candidate, parts
     return candidate, fields.array(fields.mapping(candidate, "content", at), "parts", (at, "content"))
 
 
@@ -96,9 +101,9 @@ def read_answer_part(item: object, at: At, job: Conversion) -> Part | None:
     return part
 
 
-def read_finish(candidate: Json, at: At) -> tuple[str, str] | None:
+def read_finish(candidate: Json, at: At) -> Finish | None:
     raw = fields.string(candidate, "finishReason", at).upper()
-    return (FINISHES.get(raw, OTHER), raw) if raw and raw != "FINISH_REASON_UNSPECIFIED" else None
+    return (FINISHES.get(raw, OTHER), raw, (at, "finishReason")) if raw and raw != "FINISH_REASON_UNSPECIFIED" else None
 
 
 def read_logprobs(candidate: Json, at: At) -> Annotations:

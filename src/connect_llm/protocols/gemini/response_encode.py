@@ -22,9 +22,10 @@ def encode_response(response: Response, job: Conversion) -> Json:
 
 
 def encode_head(response: Response) -> Json:
-    head: Json = {"candidates": None, "modelVersion": response.model, "responseId": response.id}
+    head: Json = {"responseId": response.id, "modelVersion": response.model}
     if response.created is not None and 0 < response.created < _YEAR_10000:
         head["createTime"] = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(response.created))
+    head["candidates"] = None
     return head
 
 

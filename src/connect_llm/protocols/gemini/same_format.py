@@ -3,12 +3,12 @@
 from ...core.conversion import Conversion
 from ...core.fields import dicts_in, mapping
 from ...core.paths import ROOT, At, Json
+from ...models import PLACEHOLDER_SIGNATURE
 from ...passes.limit import cap_in_place
 from ...passes.unsealing import discard_envelope
 from .reasoning import config_key
 from .request_encode import needs_placeholder
 from .spelling import either
-from .wire import PLACEHOLDER
 
 
 def adjust_request(body: Json, family: str, job: Conversion) -> None:
@@ -33,7 +33,7 @@ def _remove_envelopes(content: Json, at: At, family: str, job: Conversion) -> bo
             found = True
             del part[key]
             if ("functionCall" in part or "function_call" in part) and needs_placeholder(family, job):
-                part[key] = PLACEHOLDER
+                part[key] = PLACEHOLDER_SIGNATURE
     if found:  # the thoughts beside an envelope are the other vendor's too, and an empty text only carried it
         content["parts"] = [
             part for _, part in dicts_in(content, "parts") if not part.get("thought") and part != {"text": ""}
@@ -45,7 +45,7 @@ def answer_in(payload: Json) -> Json:
     return payload
 
 
-def is_final(event: Json) -> bool:
+def is_final(event: Json, begun: bool) -> bool:
     feedback = event.get("promptFeedback")
     blocked = isinstance(feedback, dict) and bool(feedback.get("blockReason"))
     return blocked or any(

@@ -4,7 +4,7 @@ from ...core import fields
 from ...core.conversion import Conversion
 from ...core.jsontext import dumps
 from ...core.paths import ROOT, At, Json
-from ...ir.response import FILTERED, STOP
+from ...ir.response import FAILED, FILTERED, STOP
 from ...ir.sink import TEXT, LiveCall
 from ...passes.failures import is_error, read_failure
 from ...passes.lifecycle import Flow, Lifecycle
@@ -12,6 +12,7 @@ from ..base import Decoder, Protocol
 from .content_decode import CALL_KEYS, PART_KEYS, read_call, read_signature
 from .partial_args import PartialArguments
 from .response_decode import (
+    ANSWER_KEYS,
     is_blocked,
     read_answer,
     read_answer_part,
@@ -20,48 +21,55 @@ from .response_decode import (
     read_head,
     read_logprobs,
 )
+from .usage import raw_usage
 
 
 class StreamDecoder(Decoder):
     __slots__ = ("partial",)
 
     def __init__(self, protocol: Protocol, life: Lifecycle, job: Conversion) -> None:
-        super().__init__(protocol, life, job)
+        Decoder.__init__(self, protocol, life, job)
         self.partial: dict[Flow, tuple[LiveCall, PartialArguments]] = {}  # calls that will continue
 
     def feed(self, event: Json) -> None:
         life, job = self.life, self.job
-        self.read_usage(event)
-        if "candidates" not in event and is_error(event):
+        usual = ANSWER_KEYS.issuperset(event)
+        if raw := raw_usage(event):
+            job.add_usage(raw)
+        if not usual and is_error(event):
             life.fail(read_failure(event))
             return
-        event = read_answer(event, job)
+        event = event if usual else read_answer(event, job)
         if not life.started:
             life.describe(*read_head(event))
-        for given, at in fields.mappings(event, "candidates", ROOT):
-            flow = life.flow(fields.count(given, "index", at), at)
-            if flow is not None:
-                self._candidate(given, at, flow)
+        for position, given in enumerate(fields.array(event, "candidates", ROOT)):
+            at = ("candidates", position)
+            candidate, items = read_candidate(given, at, job)
+            index = candidate.get("index", 0)
+            flow = life.flows.get(index) if type(index) is int else None
+            if flow is None and (flow := life.flow(fields.count(candidate, "index", at), at)) is None:
+                continue
+            finish = read_finish(candidate, at) if "finishReason" in candidate else None
+            for number, item in enumerate(items if finish is None or finish[0] != FAILED else ()):
+                if isinstance(item, dict) and len(item) == 1 and isinstance(text := item.get("text"), str):
+                    flow.text(TEXT, text, at)
+                else:
+                    self._part(item, (at, "content", "parts", number), flow)
+            if "logprobsResult" in candidate:
+                flow.annotate(read_logprobs(candidate, at))
+            if finish is not None:
+                if self.partial and finish[0] != FAILED:
+                    self._end_call(flow, whole=finish[0] == STOP)
+                flow.finish(*finish)
         if "promptFeedback" in event and is_blocked(event, job):
-            life.first().finish(FILTERED, "")
-        if "error" in event and is_error(event):
-            life.fail(read_failure(event))
+            life.first().finish(FILTERED, "", "promptFeedback")
 
-    def _candidate(self, given: Json, at: At, flow: Flow) -> None:
-        candidate, items = read_candidate(given, at, self.job)
-        for index, item in enumerate(items):
-            where = (at, "content", "parts", index)
-            if isinstance(item, dict) and len(item) == 1 and isinstance(text := item.get("text"), str):
-                flow.text(TEXT, text, where)
-            elif not (isinstance(item, dict) and self._continues_call(PART_KEYS.camel(item), where, flow)):
-                part = read_answer_part(item, where, self.job)
-                if part is not None:
-                    flow.add(part)
-        if candidate.get("logprobsResult"):
-            flow.annotate(read_logprobs(candidate, at))
-        if "finishReason" in candidate and (finish := read_finish(candidate, at)):
-            self._end_call(flow, whole=finish[0] == STOP)
-            flow.finish(*finish)
+    def _part(self, item: object, at: At, flow: Flow) -> None:
+        if isinstance(item, dict) and "text" not in item and self._continues_call(PART_KEYS.camel(item), at, flow):
+            return
+        part = read_answer_part(item, at, self.job)
+        if part is not None:
+            flow.add(part)
 
     def _continues_call(self, item: Json, at: At, flow: Flow) -> bool:
         """Take the part if it is a piece of a call whose arguments are streamed."""
@@ -78,7 +86,7 @@ class StreamDecoder(Decoder):
         elif flow not in self.partial:
             return not call  # an empty call closes one that has already ended
         for fragment, place in fields.mappings(call, "partialArgs", where):
-            self.life.buffer.take(self.partial[flow][1].add(fragment, place, self.job.options.max_depth))
+            self.job.hold(self.partial[flow][1].add(fragment, place, self.job.options.max_depth))
         if not call.get("willContinue") and not call.get("partialArgs"):
             self._end_call(flow, whole=True)
         return True

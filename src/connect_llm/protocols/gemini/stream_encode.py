@@ -1,44 +1,48 @@
 """Writing a stream. Text flows at once; a call goes whole, when it ends."""
 
 from ...core.conversion import Conversion
-from ...core.options import StreamOptions
 from ...core.paths import Json
 from ...ir.parts import Annotations, File, Opaque
 from ...ir.response import Response
-from ...ir.sink import SUMMARY, THOUGHT, Buffer, Encoder, LiveCall, LivePart
+from ...ir.sink import SUMMARY, THOUGHT, Encoder, LiveCall, LivePart
 from .content_encode import encode_part
 from .errors import encode_error
 from .response_encode import encode_final, encode_head, encode_logprobs
 
 
+def _chunk(head: Json, part: Json) -> Json:
+    chunk = head.copy()
+    chunk["candidates"] = [{"content": {"role": "model", "parts": [part]}, "index": 0}]
+    return chunk
+
+
 class StreamEncoder(Encoder):
     __slots__ = ("head",)
 
-    def __init__(self, job: Conversion, options: StreamOptions, buffer: Buffer, out: list[Json]) -> None:
-        super().__init__(job, options, buffer, out)
+    def __init__(self, job: Conversion, include_usage: bool, numbered: bool) -> None:
+        Encoder.__init__(self, job, include_usage, numbered)
         self.head: Json = {}
 
     def start(self, response: Response) -> None:
         self.head = encode_head(response)
 
-    def _chunk(self, part: Json) -> None:
-        chunk = self.head.copy()
-        chunk["candidates"] = [{"content": {"role": "model", "parts": [part]}, "index": 0}]
-        self.out.append(chunk)
-
     def part_start(self, part: LivePart) -> None:
-        part.slot = part.kind in (THOUGHT, SUMMARY)
+        head = self.head
+        if part.kind in (THOUGHT, SUMMARY):
+            part.build = lambda text, number: _chunk(head, {"text": text, "thought": True})
+        else:
+            part.build = lambda text, number: _chunk(head, {"text": text})
 
     def delta(self, part: LivePart, text: str) -> None:
-        encoded: Json = {"text": text, "thought": True} if part.slot else {"text": text}
+        assert part.build is not None
+        self.out.append(chunk := part.build(text, 0))
         if part.state is not None:
-            encoded["thoughtSignature"], part.state = part.state.data, None
-        self._chunk(encoded)
+            chunk["candidates"][0]["content"]["parts"][0]["thoughtSignature"], part.state = part.state.data, None
 
     def part_end(self, part: LivePart) -> None:
         if isinstance(part, LiveCall):
             part.call.state = part.state
-            self._chunk(encode_part(part.call))
+            self.out.append(_chunk(self.head, encode_part(part.call)))
         elif part.empty:
             self.delta(part, "")
 
@@ -49,7 +53,7 @@ class StreamEncoder(Encoder):
             self.out[-1]["candidates"][0]["logprobsResult"] = encode_logprobs(annotations.logprobs)
 
     def whole(self, choice: int, part: File | Opaque) -> None:
-        self._chunk(encode_part(part))
+        self.out.append(_chunk(self.head, encode_part(part)))
 
     def finish(self, response: Response) -> None:
         self.out.append(encode_final(response, self.include_usage, self.job))

@@ -1,10 +1,10 @@
 """Usage. Here alone, output leaves out the thoughts."""
 
-from ...core.fields import count
+from ...core.fields import count, mapping
 from ...core.format import Format
-from ...core.paths import Json
+from ...core.paths import ROOT, Json
 from ...core.usage import Usage
-from .spelling import Keys, either
+from .spelling import Keys
 
 _AT = "usageMetadata"
 _COUNTS = Keys(
@@ -12,9 +12,8 @@ _COUNTS = Keys(
 )
 
 
-def usage_in(answer: Json) -> tuple[object, str]:
-    key = either(answer, _AT, "usage_metadata")
-    return answer.get(key), key
+def raw_usage(answer: Json) -> Json:
+    return mapping(answer, _AT if _AT in answer else "usage_metadata", ROOT)
 
 
 def decode_usage(raw: Json) -> Usage:

@@ -8,7 +8,7 @@ from ...ir.parts import SIGNATURE, File
 from ...ir.request import SYSTEM
 from ...ir.response import FAILED, FILTERED, LENGTH, STOP, TOOL_CALLS
 from ...ir.traits import AnswerTraits, IdRules, RequestTraits, SchemaRules
-from ...models import gemini_model
+from ...models import PLACEHOLDER_SIGNATURE, gemini_model
 from ...passes.history import TOOL
 from ...passes.media import GOOGLE_FILES, PDF
 
@@ -38,10 +38,9 @@ FINISHES = (
 )
 FINISH_REASONS = {STOP: "STOP", TOOL_CALLS: "STOP", LENGTH: "MAX_TOKENS", FILTERED: "SAFETY"}
 
-PLACEHOLDER = "skip_thought_signature_validator"  # documented, for calls that Gemini did not make
 PLACEHOLDERS = frozenset(
     form
-    for text in (PLACEHOLDER, "context_engineering_is_the_way_to_go")
+    for text in (PLACEHOLDER_SIGNATURE, "context_engineering_is_the_way_to_go")
     for form in (text, b64encode(text.encode()).decode())
 )
 _OWN_URLS = ("gs://", GOOGLE_FILES, "https://www.youtube.com/", "https://youtube.com/", "https://youtu.be/")
@@ -74,7 +73,6 @@ def request_traits(model: str) -> RequestTraits:
 ANSWER_TRAITS = AnswerTraits(
     ids=_IDS,
     takes_file=lambda file: True,
-    finish_key="finishReason",
     carrier="parts",
     many_choices=True,
     object_arguments=True,

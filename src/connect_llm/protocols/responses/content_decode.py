@@ -77,7 +77,8 @@ def _read_file(kind: str, item: Json, at: At, job: Conversion) -> File:
         file = File(kind, at, file_id=fields.string(item, "file_id", at))
     else:
         file = file_from_url(kind, fields.required_string(item, url_key, at), (at, url_key))
-    file.at, file.name, file.detail, file.cache = at, name, read_detail(item, at), read_mark(item, at, job)
+    file.at, file.name, file.cache = at, name, read_mark(item, at, job)
+    file.detail, file.detail_at = read_detail(item, at), (at, "detail")
     return file
 
 
@@ -110,7 +111,13 @@ def read_thought(item: Json, at: At, job: Conversion) -> Thought:
 
 def read_encrypted(item: Json, at: At) -> State | None:
     data = fields.string(item, "encrypted_content", at)
-    return State(ENCRYPTED, data, (at, "encrypted_content"), fields.string(item, "id", at)) if data else None
+    if not data:
+        return None
+    state = State(ENCRYPTED, data, (at, "encrypted_content"), fields.string(item, "id", at))
+    if isinstance(summary := item.get("summary"), list) and len(summary) > 1:
+        texts = (fields.string(part, "text", where) for part, where in fields.mappings(item, "summary", at))
+        state.parts = ",".join([str(len(text)) for text in texts if text])
+    return state
 
 
 def _reasoning_texts(item: Json, key: str, at: At, job: Conversion) -> list[str]:
@@ -123,8 +130,12 @@ def _reasoning_texts(item: Json, key: str, at: At, job: Conversion) -> list[str]
     return texts
 
 
-def read_phase(item: Json, at: At) -> State | None:
-    return State(PHASE, item["phase"], (at, "phase")) if item.get("phase") in PHASES else None
+def read_phase(item: Json, at: At, job: Conversion) -> State | None:
+    """It is worth keeping beside reasoning, and between equal formats, where the item's id must survive too."""
+    phase = item["phase"] if item.get("phase") in PHASES else ""
+    if job.keeps_opaque:
+        return State(PHASE, phase, at, fields.string(item, "id", at))
+    return State(PHASE, phase, (at, "phase")) if phase and job.has_reasoning else None
 
 
 def read_other(kind: str, item: Json, at: At, job: Conversion) -> File | Opaque:

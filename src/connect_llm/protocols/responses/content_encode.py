@@ -1,8 +1,9 @@
 """Writing items."""
 
 from ...core.paths import Json
-from ...ir.parts import Annotations, Call, File, Thought
+from ...ir.parts import Annotations, Call, File, State, Thought
 from ..openai_common.annotations import citation_fields
+from .wire import PARAGRAPH
 
 _PREFIXES = {
     "message": "msg",
@@ -30,7 +31,7 @@ def encode_call(call: Call) -> Json:
 def encode_thought(thought: Thought, as_summary: bool) -> Json:
     item: Json = {"type": "reasoning", "summary": []}
     if thought.text and as_summary:
-        item["summary"] = [{"type": "summary_text", "text": thought.text}]
+        item["summary"] = [{"type": "summary_text", "text": text} for text in _summary_parts(thought)]
     elif thought.text:
         item["content"] = [{"type": "reasoning_text", "text": thought.text}]
     if thought.state is not None:
@@ -38,6 +39,16 @@ def encode_thought(thought: Thought, as_summary: bool) -> Json:
         if thought.state.id:
             item["id"] = thought.state.id
     return item
+
+
+def _summary_parts(thought: Thought) -> list[str]:
+    """The summary as its issuer divided it, if the text is still the same."""
+    text, start, parts = thought.text, 0, []
+    for length in thought.state.parts.split(",") if thought.state and thought.state.parts else ():
+        end = start + (int(length) if length.isdecimal() and len(length) < 10 else 0)
+        parts.append(text[start:end])
+        start = end + len(PARAGRAPH)
+    return parts if all(parts) and PARAGRAPH.join(parts) == text else [text]
 
 
 def encode_output_text(text: str, annotations: Annotations | None = None) -> Json:
@@ -56,9 +67,15 @@ def encode_image(file: File) -> Json:
     return item
 
 
-def identify(item: Json, response_id: str, index: int, status: str = "completed") -> Json:
-    """Give an output item its status and, unless it has one, an id of at most 64 characters."""
-    if "id" not in item:
-        item["id"] = f"{_PREFIXES[item['type']]}_{response_id.removeprefix('resp_')[-48:]}_{index}"
-    item["status"] = status
+def encode_message(content: list[Json], phase: State | None) -> Json:
+    item = {"type": "message", "role": "assistant", "content": content}
+    if phase is not None and phase.data:
+        item["phase"] = phase.data
     return item
+
+
+def item_id(kind: str, state: State | None, response_id: str, index: int) -> str:
+    """The item's own, if it kept one; else one of at most 64 characters, so that it can come back in a request."""
+    if state is not None and state.id:
+        return state.id
+    return f"{_PREFIXES[kind]}_{response_id.removeprefix('resp_')[-48:]}_{index}"

@@ -11,7 +11,7 @@ from ...passes.marks import BREAKPOINT, write_mark
 from ...passes.media import name_of
 from ...passes.settings import clamp_setting, write_settings
 from ..openai_common import request as common
-from .content_encode import encode_call, encode_output_text, encode_thought
+from .content_encode import encode_call, encode_message, encode_thought
 from .wire import LOGPROBS, SETTING_KEYS
 
 _KEYS = {name: key for key, name in SETTING_KEYS.items()}
@@ -85,27 +85,32 @@ def _encode_items(messages: Sequence[Message], job: Conversion) -> list[Json]:
 
 
 def _encode_turn(parts: list[Part], items: list[Json]) -> None:
-    """Some servers allow nothing between calls and their outputs, so text after a call moves ahead of the calls."""
+    """Some servers allow nothing between calls and their outputs, so text after a call moves ahead of the calls.
+
+    Reasoning stays with the item that follows it.
+    """
     content: list[Json] | None = None
-    from_first_call: list[Json] = []
+    calls: list[Json] = []
+    thoughts: list[Json] = []
     for part in parts:
         if type(part) is Call:
-            from_first_call.append(encode_call(part))
+            if thoughts:
+                calls += thoughts
+                thoughts, content = [], None
+            calls.append(encode_call(part))
+        elif type(part) is Text or type(part) is Refusal:
+            if type(part) is Text:
+                encoded, phase = {"type": "output_text", "text": part.text, "annotations": []}, part.state
+            else:
+                encoded, phase = {"type": "refusal", "refusal": part.text}, None
+            if content is None or phase is not None or thoughts:
+                items += thoughts
+                thoughts, content = [], []
+                items.append(encode_message(content, phase))
+            content.append(encoded)
         elif isinstance(part, Thought):
-            (from_first_call or items).append(encode_thought(part, part.summary))
-            content = None
-        else:
-            assert isinstance(part, (Text, Refusal))
-            phase = part.state if isinstance(part, Text) else None
-            if content is None or phase is not None:
-                content = []
-                items.append({"type": "message", "role": "assistant", "content": content})
-                if phase is not None:
-                    items[-1]["phase"] = phase.data
-            content.append(
-                encode_output_text(part.text) if isinstance(part, Text) else {"type": "refusal", "refusal": part.text}
-            )
-    items += from_first_call
+            thoughts.append(encode_thought(part, part.summary))
+    items += calls
 
 
 def _encode_input(parts: list[Part], job: Conversion) -> list[Json]:

@@ -1,12 +1,14 @@
 """Reading a response."""
 
+from dataclasses import replace
+
 from ...core import fields
 from ...core.conversion import Conversion
 from ...core.failure import Failure
 from ...core.paths import ROOT, At, Json, label
 from ...core.usage import NO_USAGE
-from ...ir.parts import Part, Text
-from ...ir.response import LENGTH, OTHER, STOP, Choice, Response
+from ...ir.parts import Call, Part, Text
+from ...ir.response import LENGTH, OTHER, STOP, Choice, Finish, Response
 from ...passes.failures import read_failure
 from .content_decode import MESSAGE_KEYS, read_call, read_content, read_other, read_phase, read_thought
 from .wire import INCOMPLETE, SETTING_KEYS
@@ -25,7 +27,7 @@ _ANSWER_KEYS = frozenset(
 
 
 def decode_response(payload: Json, job: Conversion) -> Response:
-    response = Response(*read_head(payload, ROOT), [], NO_USAGE, read_own_failure(payload))
+    response = Response(*read_head(payload, ROOT), [], NO_USAGE, read_own_failure(payload, ROOT))
     if response.failure is None:
         fields.required_array(payload, "output", ROOT)
         parts = [part for item, at in fields.mappings(payload, "output", ROOT) for part in read_item(item, at, job)]
@@ -38,23 +40,25 @@ def read_head(response: Json, at: At) -> tuple[str, str, int | None]:
     return fields.string(response, "id", at), fields.string(response, "model", at), int(created) if created else None
 
 
-def read_own_failure(response: Json) -> Failure | None:
+def read_own_failure(response: Json, at: At) -> Failure | None:
     status = response.get("status")
-    if status == "failed" or status == "cancelled":
-        return read_failure(response if response.get("error") else f"The upstream response has status {status}.")
-    return None
+    if status not in ("failed", "cancelled", "queued", "in_progress"):  # the last two are answers yet to happen
+        return None
+    if response.get("error"):
+        return replace(read_failure(response), at=(at, "error"))
+    return replace(read_failure(f"The upstream response has status {status}."), at=(at, "status"))
 
 
-def read_finish(response: Json, at: At, job: Conversion) -> tuple[str, str]:
+def read_finish(response: Json, at: At, job: Conversion) -> Finish:
     job.drop_others(response, _ANSWER_KEYS, at, {"citations": "citations_omitted"})
     status = fields.string(response, "status", at)
     if status != "incomplete":
-        return STOP if status in ("completed", "") else OTHER, status
+        return STOP if status in ("completed", "") else OTHER, status, (at, "status")
     reason = fields.string(fields.mapping(response, "incomplete_details", at), "reason", (at, "incomplete_details"))
     if reason not in INCOMPLETE and not job.keeps_opaque:  # unfinished all the same, so never a plain stop
         message = f"the finish reason {label(reason or status)} has no equivalent in the target"
         job.report("finish_reason_approximated", (at, "incomplete_details"), message)
-    return INCOMPLETE.get(reason, LENGTH), reason
+    return INCOMPLETE.get(reason, LENGTH), reason, (at, "status")
 
 
 def read_item(item: Json, at: At, job: Conversion) -> list[Part]:
@@ -62,12 +66,19 @@ def read_item(item: Json, at: At, job: Conversion) -> list[Part]:
     if kind == "message":
         job.drop_others(item, MESSAGE_KEYS, at)
         parts = read_content(item, "content", at, job)
-        if parts and isinstance(parts[0], Text) and (job.has_reasoning or job.keeps_opaque):
-            parts[0].state = read_phase(item, at)
+        if parts and isinstance(parts[0], Text):
+            parts[0].state = read_phase(item, at, job)
         return parts
     if kind == "function_call" or kind == "custom_tool_call":
-        return [read_call(item, at, job)]
+        return [read_answer_call(item, at, job)]
     if kind == "reasoning":
         thought = read_thought(item, at, job)
         return [thought] if thought.text or thought.state else []
     return [read_other(fields.required_string(item, "type", at), item, at, job)]
+
+
+def read_answer_call(item: Json, at: At, job: Conversion) -> Call:
+    call = read_call(item, at, job)
+    if job.keeps_opaque:
+        call.state = read_phase(item, at, job)
+    return call

@@ -3,11 +3,11 @@
 from ...core.conversion import Conversion
 from ...core.failure import Cause, Failure
 from ...core.paths import Json
-from ...ir.parts import Call, File, Opaque, Refusal, Text, Thought
+from ...ir.parts import Call, File, Refusal, Text, Thought
 from ...ir.response import LENGTH, Choice, Response
 from ..base import usage_for
 from ..openai_common.errors import encode_error
-from .content_encode import encode_call, encode_image, encode_output_text, encode_thought, identify
+from .content_encode import encode_call, encode_image, encode_message, encode_output_text, encode_thought, item_id
 from .usage import encode_usage
 from .wire import INCOMPLETE_REASONS
 
@@ -57,35 +57,32 @@ def _encode_failure(failure: Failure) -> Json:
 
 def _encode_output(choice: Choice, response_id: str, job: Conversion) -> list[Json]:
     output: list[Json] = []
-    content: list[Json] | None = None
+    content: list[Json] | None = None  # of the message that text is being added to
     for part in choice.parts:
+        status = "completed"
         if isinstance(part, (Text, Refusal)):
             if not part.text:
                 continue
-            phase = part.state if isinstance(part, Text) else None
-            if content is None or phase is not None:
-                content = []
-                output.append(
-                    identify({"type": "message", "role": "assistant", "content": content}, response_id, len(output))
-                )
-                if phase is not None:
-                    output[-1]["phase"] = phase.data
             if isinstance(part, Text):
-                content.append(encode_output_text(part.text, part.annotations))
+                encoded, phase = encode_output_text(part.text, part.annotations), part.state
             else:
-                content.append({"type": "refusal", "refusal": part.text})
-            continue
-        content = None
-        if isinstance(part, Opaque):
-            output.append(part.value)
-            continue
-        if isinstance(part, Call):
+                encoded, phase = {"type": "refusal", "refusal": part.text}, None
+            if content is not None and phase is None:
+                content.append(encoded)
+                continue
+            item = encode_message([encoded], phase)
+        elif isinstance(part, Call):
             item = encode_call(part)
+            status = "incomplete" if choice.finish == LENGTH and part is choice.parts[-1] else status
         elif isinstance(part, Thought):
             item = encode_thought(part, part.summary or not job.keeps_opaque)
         else:
-            assert isinstance(part, File)
-            item = encode_image(part)
-        cut_off = isinstance(part, Call) and choice.finish == LENGTH and part is choice.parts[-1]
-        output.append(identify(item, response_id, len(output), "incomplete" if cut_off else "completed"))
+            item, status = (encode_image(part), status) if isinstance(part, File) else (part.value, "")
+        if status:
+            item["id"], item["status"] = (
+                item_id(item["type"], None if isinstance(part, Refusal) else part.state, response_id, len(output)),
+                status,
+            )
+        content = item["content"] if status and item["type"] == "message" else None
+        output.append(item)
     return output

@@ -29,5 +29,5 @@ def answer_in(payload: Json) -> Json:
     return response if isinstance(response, dict) else payload
 
 
-def is_final(event: Json) -> bool:
-    return event.get("type") in ENDINGS
+def is_final(event: Json, begun: bool) -> bool:
+    return isinstance(kind := event.get("type"), str) and kind in ENDINGS

@@ -5,21 +5,22 @@ text is counted as it passes, so that a later telling adds only what the earlier
 their index, since some servers give one item a new id in every event.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ...core import fields
 from ...core.conversion import Conversion
-from ...core.errors import invalid
+from ...core.errors import invalid, wrong_type
 from ...core.jsontext import dumps
 from ...core.paths import ROOT, At, Json, label
-from ...ir.parts import Annotations, Part, Refusal, State, Text
-from ...ir.sink import REFUSAL, SUMMARY, TEXT, THOUGHT, LiveCall
+from ...ir.parts import Annotations, Refusal, State, Text
+from ...ir.sink import REFUSAL, SKIPPED, SUMMARY, TEXT, THOUGHT, LiveCall
 from ...passes.failures import is_error, read_failure
 from ...passes.lifecycle import Flow, Lifecycle
 from ..base import Decoder, Protocol
 from ..openai_common.annotations import read_citation, read_logprobs
 from .content_decode import read_call, read_encrypted, read_part, read_phase, read_thought
-from .response_decode import read_finish, read_head, read_item, read_own_failure
+from .response_decode import read_answer_call, read_finish, read_head, read_item, read_own_failure
 from .wire import ENDINGS, PARAGRAPH
 
 # By the middle of an event's type: the kind of text, and the keys of its part's index and of the whole text.
@@ -29,267 +30,311 @@ _TEXTS = {
     "reasoning_text": (THOUGHT, "content_index", "text"),
     "reasoning_summary_text": (SUMMARY, "summary_index", "text"),
 }
-_TEXT_DELTAS = {f"response.{name}.delta": row for name, row in _TEXTS.items()}
-_TEXT_DONES = {f"response.{name}.done": row for name, row in _TEXTS.items()}
-_ARGUMENTS = {"function_call_arguments": "arguments", "custom_tool_call_input": "input"}
-_ARGUMENT_DELTAS = frozenset(f"response.{name}.delta" for name in _ARGUMENTS)
-_ARGUMENT_DONES = {f"response.{name}.done": key for name, key in _ARGUMENTS.items()}
-_OPENINGS = ("response.created", "response.in_progress", "response.queued")
-_CALLS = ("function_call", "custom_tool_call")
-_QUIET = frozenset(
-    {"ping", "keepalive"}
-    | {
-        f"response.{name}_part.{end}"
-        for name in ("content", "reasoning", "reasoning_summary")
-        for end in ("added", "done")
-    }
-)
+_TEXT_EVENTS = {f"response.{name}.{phase}": row for name, row in _TEXTS.items() for phase in ("delta", "done")}
+_CALLS = {"function_call": "arguments", "custom_tool_call": "input"}
+_OWN_ITEMS = ("message", "reasoning", *_CALLS)
 _DELTA = "delta"
+
+
+@dataclass(slots=True)
+class _Told:
+    """How much of one part of an item has passed."""
+
+    kind: str
+    size: int = 0
+    citations: int = 0
 
 
 @dataclass(slots=True)
 class _Item:
     flow: Flow
     type: str
+    parts: dict[tuple[bool, int], _Told] = field(default_factory=dict)  # by whether it is a summary, and its index
     call: LiveCall | None = None
     phase: State | None = None
-    told: dict[tuple[str, int], int] = field(default_factory=dict)  # characters, by kind and part
-    slot: tuple[str, int] = ("", 0)  # the part that is streaming, whose count is in `size`
-    size: int = 0
-    citations: int = 0
     has_state: bool = False
     done: bool = False
 
 
 class StreamDecoder(Decoder):
-    __slots__ = ("by_id", "items", "speaker")
+    __slots__ = ("by_id", "event_type", "index", "items", "part_index", "part_key", "speaker", "speaking")
 
     def __init__(self, protocol: Protocol, life: Lifecycle, job: Conversion) -> None:
-        super().__init__(protocol, life, job)
+        Decoder.__init__(self, protocol, life, job)
         self.items: dict[int, _Item] = {}
         self.by_id: dict[str, _Item] = {}
-        self.speaker: _Item | None = None  # whose text came last
+        self.speaker: _Item | None = None  # whose text came last, and of which part
+        self.speaking = _Told("")
+
+    def next_delta(self, event: Json) -> object:
+        if event["type"] == self.event_type and event["output_index"] == self.index:
+            if self.part_key is None:
+                return event["delta"] if self.part_index is None else ""
+            if event[self.part_key] == self.part_index and not event.get("logprobs"):
+                return event["delta"]
+        return None
+
+    def took(self, size: int) -> None:
+        if self.part_key is not None:
+            self.speaking.size += size
 
     def feed(self, event: Json) -> None:
         kind = event.get("type")
-        row = _TEXT_DELTAS.get(kind) if isinstance(kind, str) else None
-        if row is None:
-            self._other(event)
+        handle = _HANDLERS.get(kind, _UNKNOWN) if isinstance(kind, str) else _UNKNOWN
+        if handle is not None:
+            handle(self, event)
+
+    def _item(self, event: Json) -> _Item | None:
+        """The open item that an event is about."""
+        index = event.get("output_index")
+        if type(index) is not int:
+            index = fields.integer(event, "output_index", ROOT)
+        item = self.by_id.get(fields.string(event, "item_id", ROOT)) if index is None else self.items.get(index)
+        return None if item is None or item.done else item
+
+    def _delta_item(self, event: Json) -> _Item | None:
+        item = self._item(event)
+        self.event_type, self.index = event["type"], event.get("output_index")
+        if item is None:
+            if not (self.index in self.items or self.life.first().finished):
+                raise invalid("output_index", "this delta is for an item that was never added")
+            self.job.report("late_stream_content_ignored", _DELTA, "content arrived after the finish")
+        return item
+
+    def _text_delta(self, event: Json) -> None:
+        item, text = self._delta_item(event), fields.string(event, "delta", ROOT)
+        if item is None or not text:
             return
-        index, text, item = event.get("output_index"), event.get("delta"), self.speaker
-        if not (
-            type(index) is int
-            and self.items.get(index) is item
-            and item is not None
-            and item.slot == (row[0], event.get(row[1]))
-            and isinstance(text, str)
-        ):
-            item, text = self._item(event), fields.string(event, "delta", ROOT)
-            if item is None or not text:
-                return
-            self._turn_to(item, row[0], fields.count(event, row[1], ROOT))
-        item.size += len(text)
-        item.flow.text(row[0], text, _DELTA)
+        kind, key, _ = _TEXT_EVENTS[self.event_type]
+        self.part_key: str | None = key
+        self.part_index: int | None = fields.count(event, key, ROOT)
+        self._turn_to(item, kind, self.part_index).size += len(text)
+        self.expects = item.flow.text(kind, text, _DELTA)
         if event.get("logprobs"):
             item.flow.annotate(Annotations(ROOT, logprobs=read_logprobs(event, "logprobs", ROOT, self.job)))
 
-    def _item(self, event: Json, must_be_open: bool = True) -> _Item | None:
-        """The item that an event is about, or None if it comes too late."""
-        index = fields.integer(event, "output_index", ROOT)
-        item = self.by_id.get(fields.string(event, "item_id", ROOT)) if index is None else self.items.get(index)
-        if item is not None and not item.done:
-            return item
-        if must_be_open and item is None and not self.life.first().finished:
-            raise invalid("output_index", "this event is for an item that was never added")
-        if must_be_open:
-            self.job.report("late_stream_content_ignored", _DELTA, "content arrived after the finish")
-        return None
-
-    def _turn_to(self, item: _Item, kind: str, part: int) -> None:
+    def _turn_to(self, item: _Item, kind: str, index: int) -> _Told:
         """The text that follows belongs to this part of this item."""
-        if item is self.speaker and item.slot == (kind, part):
-            return
-        if item is self.speaker and kind is SUMMARY and item.slot[0] is SUMMARY:
-            item.flow.text(SUMMARY, PARAGRAPH, _DELTA)
-        elif not (item is self.speaker and kind is THOUGHT and item.slot[0] is THOUGHT):
-            item.flow.end_run()
-        item.told[item.slot] = item.size
-        self.speaker, item.slot, item.size = item, (kind, part), item.told.get((kind, part), 0)
-        if item.phase is not None and kind is TEXT:
-            item.flow.open_text(item.phase)
-            item.phase = None
+        told = item.parts.get((kind is SUMMARY, index)) or item.parts.setdefault((kind is SUMMARY, index), _Told(kind))
+        if told is not self.speaking:
+            goes_on = item is self.speaker and kind is self.speaking.kind
+            if goes_on and kind is SUMMARY:
+                item.flow.text(SUMMARY, PARAGRAPH, _DELTA)
+            elif not (goes_on and kind is THOUGHT):
+                item.flow.end_run()
+            self.speaker, self.speaking = item, told
+            if item.phase is not None and kind is TEXT:
+                item.flow.open_text(item.phase)
+                item.phase = None
+        return told
 
-    def _whole_text(self, item: _Item, kind: str, part: int, text: str, at: At) -> None:
-        told = item.size if item.slot == (kind, part) else item.told.get((kind, part), 0)
-        if told == 0 and text:
-            self._turn_to(item, kind, part)
-            item.size = len(text)
-            item.flow.text(kind, text, at)
-        elif 0 < told < len(text) and item is self.speaker and item.slot == (kind, part):
-            item.size = len(text)
-            item.flow.text(kind, text[told:], at)
+    def _whole_text(self, item: _Item, kind: str, index: int, text: str, at: At) -> None:
+        told = item.parts.get((kind is SUMMARY, index))
+        if text and (told is None or (told is self.speaking and told.size < len(text))):
+            told = self._turn_to(item, kind, index)
+            item.flow.text(kind, text[told.size :], at)
+            told.size = len(text)
 
-    def _other(self, event: Json) -> None:
-        kind = event.get("type")
-        if isinstance(kind, str) and kind in _ARGUMENT_DELTAS:
-            item = self._item(event)
-            if item is not None and item.call is not None:
-                item.flow.arguments(item.call, fields.string(event, "delta", ROOT))
-            return
-        if is_error(event):
-            self.life.fail(read_failure(event))
-            return
-        kind = fields.required_string(event, "type", ROOT)
-        if kind in _QUIET:
-            self._part_event(kind, event)
-        elif kind in ("response.output_item.added", "response.output_item.done"):
-            self._item_event(event, kind.endswith("done"))
-        elif kind in _OPENINGS:
-            self.life.describe(*read_head(fields.mapping(event, "response", ROOT), "response"))
-            self.life.start()
-        elif kind in ENDINGS:
-            self._finish(kind, fields.mapping(event, "response", ROOT))
-        else:
-            self._detail_event(kind, event)
+    def _text_done(self, event: Json) -> None:
+        if item := self._item(event):
+            kind, index_key, key = _TEXT_EVENTS[event["type"]]
+            self._whole_text(item, kind, fields.count(event, index_key, ROOT), fields.string(event, key, ROOT), key)
 
-    def _part_event(self, kind: str, event: Json) -> None:
-        if kind == "response.content_part.done" and (item := self._item(event, False)) and item.type == "message":
-            part = read_part(fields.required_mapping(event, "part", ROOT), "part", self.job)
-            self._whole_part(item, fields.count(event, "content_index", ROOT), part, "part")
+    def _part_done(self, event: Json) -> None:
+        item = self._item(event)
+        if item is not None and item.type == "message":
+            self._whole_part(item, fields.count(event, "content_index", ROOT), event.get("part"), "part")
 
-    def _whole_part(self, item: _Item, index: int, part: Part | None, at: At) -> None:
+    def _whole_part(self, item: _Item, index: int, given: object, at: At) -> None:
+        told = item.parts.get((False, index))
+        if told and isinstance(given, dict) and isinstance(text := given.get("text"), str):
+            notes = given.get("annotations")
+            if len(text) <= told.size and (not notes or (isinstance(notes, list) and len(notes) <= told.citations)):
+                return
+        part = read_part(given, at, self.job)
         if isinstance(part, (Text, Refusal)):
-            fresh = not (item.size if item.slot == (TEXT, index) else item.told.get((TEXT, index)))
             self._whole_text(item, TEXT if isinstance(part, Text) else REFUSAL, index, part.text, at)
-            if isinstance(part, Text) and part.annotations and (TEXT, ~index) not in item.told:
-                item.told[TEXT, ~index] = 1  # its annotations have been told
-                logprobs = part.annotations.logprobs if fresh else []
-                item.flow.annotate(Annotations(at, part.annotations.citations[item.citations :], logprobs))
-            item.citations = 0
+        if isinstance(part, Text) and part.annotations and (now := item.parts.get((False, index))):
+            citations, logprobs = part.annotations.citations, [] if told else part.annotations.logprobs
+            item.flow.annotate(Annotations(at, citations[now.citations :], logprobs))
+            now.citations = max(now.citations, len(citations))
 
-    def _detail_event(self, kind: str, event: Json) -> None:
-        item = self._item(event, False)
-        if kind in _TEXT_DONES:
-            text_kind, index_key, key = _TEXT_DONES[kind]
-            if item is not None:
-                self._whole_text(
-                    item, text_kind, fields.count(event, index_key, ROOT), fields.string(event, key, ROOT), key
-                )
-        elif kind in _ARGUMENT_DONES:
-            if item is not None and item.call is not None:
-                self._whole_arguments(item, item.call, fields.string(event, _ARGUMENT_DONES[kind], ROOT))
-        elif kind == "response.output_text.annotation.added":
-            citation = read_citation(fields.mapping(event, "annotation", ROOT), "annotation", self.job)
-            if citation is not None and item is not None and item is self.speaker:
-                item.citations += 1
-                item.flow.annotate(Annotations("annotation", [citation]))
-        elif kind.startswith("response.audio."):
-            self.job.report("stream_media_omitted", "type", "the target cannot stream audio")
-        elif item is None or item.type in (
-            "message",
-            "reasoning",
-            *_CALLS,
-        ):  # a hosted item is reported when it is done
-            self.job.report("unsupported_stream_event", "type", f"the event type {label(kind)} is not known")
+    def _annotation(self, event: Json) -> None:
+        citation = read_citation(fields.mapping(event, "annotation", ROOT), "annotation", self.job)
+        item = self._item(event)
+        if citation is not None and item is not None and item is self.speaker:
+            self.speaking.citations += 1
+            item.flow.annotate(Annotations("annotation", [citation]))
+
+    def _arguments_delta(self, event: Json) -> None:
+        item = self._delta_item(event)
+        if item is not None and item.call is not None:
+            self.part_key = self.part_index = None
+            self.expects = item.flow.arguments(item.call, fields.string(event, "delta", ROOT))
+
+    def _arguments_done(self, event: Json) -> None:
+        item = self._item(event)
+        if item is not None and item.call is not None:
+            self._whole_arguments(item, item.call, fields.string(event, _CALLS[item.type], ROOT))
 
     def _whole_arguments(self, item: _Item, call: LiveCall, text: str) -> None:
         if len(text) > call.size + len(call.half):
             item.flow.arguments(call, text[call.size + len(call.half) :])
 
-    def _item_event(self, event: Json, done: bool) -> None:
+    def _unknown(self, event: Json) -> None:
+        if is_error(event):
+            self.life.fail(read_failure(event))
+            return
+        kind, item = fields.required_string(event, "type", ROOT), self._item(event)
+        if item is not None and item.type not in _OWN_ITEMS:  # a hosted item is reported when it is done
+            if kind.endswith(".delta"):
+                self.event_type, self.index, self.part_key, self.part_index = kind, event.get("output_index"), None, 0
+                self.expects = SKIPPED
+        elif kind.startswith("response.audio."):
+            self.job.report("stream_media_omitted", "type", "the target cannot stream audio")
+        else:
+            self.job.report("unsupported_stream_event", "type", f"the event type {label(kind)} is not known")
+
+    def _opening(self, event: Json) -> None:
+        if not self.life.started:
+            self.life.describe(*read_head(fields.mapping(event, "response", ROOT), "response"))
+            self.life.start()
+
+    def _item_added(self, event: Json) -> None:
+        self._add(fields.required_mapping(event, "item", ROOT), fields.integer(event, "output_index", ROOT), "item")
+
+    def _item_done(self, event: Json) -> None:
         given, index = fields.required_mapping(event, "item", ROOT), fields.integer(event, "output_index", ROOT)
-        id = fields.string(given, "id", "item")
-        item = self.by_id.get(id) if index is None else self.items.get(index)
-        if item is None or (item.done and not done) or item.type != given.get("type"):
-            item = self._add(given, len(self.items) if index is None else index, "item")
-        if done and not item.done:
+        item = self.by_id.get(fields.string(given, "id", "item")) if index is None else self.items.get(index)
+        if (
+            item is None
+            or item.type != given.get("type")
+            or (item.done and fields.string(given, "id", "item") not in self.by_id)
+        ):
+            item = self._add(given, index, "item")
+        if not item.done:
             self._complete(item, given, "item")
 
-    def _add(self, given: Json, index: int, at: At) -> _Item:
-        flow = self.life.first()
-        self.life.buffer.take(1)
-        item = self.items[index] = _Item(flow, fields.required_string(given, "type", at))
-        self.by_id[fields.string(given, "id", at)] = item
-        if item.type in _CALLS and given.get("name"):
-            self._begin_call(item, given, at)
-        elif item.type == "message" and (self.job.has_reasoning or self.job.keeps_opaque):
-            item.phase = read_phase(given, at)
+    def _add(self, given: Json, index: int | None, at: At) -> _Item:
+        self.job.hold(1)
+        item = _Item(self.life.first(), fields.required_string(given, "type", at))
+        self.items[len(self.items) if index is None else index] = self.by_id[fields.string(given, "id", at)] = item
+        if item.type == "message":
+            item.phase = read_phase(given, at, self.job)
         elif item.type == "reasoning":
             self.job.has_reasoning = True
+        elif item.type in _CALLS and given.get("name"):
+            self._begin_call(item, given, at)
         return item
 
     def _begin_call(self, item: _Item, given: Json, at: At) -> LiveCall:
-        call = read_call(given, at, self.job)
+        call = read_answer_call(given, at, self.job)
         call.arguments = ""  # deltas, or the item's end, will tell them
         item.call = item.flow.begin_call(call)
         return item.call
 
     def _complete(self, item: _Item, given: Json, at: At) -> None:
-        flow, job = item.flow, self.job
-        if item.type in _CALLS:
-            call = item.call or self._begin_call(item, given, at)
-            arguments = given.get("input" if item.type == "custom_tool_call" else "arguments")
-            if not isinstance(arguments, str):
-                arguments = read_call(given | {"name": call.call.name}, at, job).arguments
-            self._whole_arguments(item, call, arguments if isinstance(arguments, str) else dumps(arguments, job.exact))
-            call.cut_off = given.get("status") == "incomplete"
-            flow.end_call(call)
+        if item.type == "message":
+            self._complete_message(item, given, at)
         elif item.type == "reasoning":
             self._complete_thought(item, given, at)
-        elif item.type == "message":
-            for index, part in enumerate(read_item(given, at, job)):
-                self._whole_part(item, index, part, at)
-            if item is self.speaker:
-                flow.end_run()
+        elif item.type in _CALLS:
+            call = item.call or self._begin_call(item, given, at)
+            arguments = given.get(_CALLS[item.type])
+            if not isinstance(arguments, str):
+                arguments = read_call(given | {"name": call.call.name}, at, self.job).arguments
+            self._whole_arguments(
+                item, call, arguments if isinstance(arguments, str) else dumps(arguments, self.job.exact)
+            )
+            call.cut_off = given.get("status") == "incomplete"
+            item.flow.end_call(call)
         else:
-            flow.add(read_item(given, at, job)[0])
+            item.flow.add(read_item(given, at, self.job)[0])
         item.done = True
 
+    def _complete_message(self, item: _Item, given: Json, at: At) -> None:
+        content = fields.array(given, "content", at)
+        indexes = [index for _, index in item.parts]
+        if not indexes or max(indexes) < len(content):
+            indexes = []  # else the deltas were numbered some other way, and only their order can be trusted
+        for position, part in enumerate(content):
+            index = indexes[position] if position < len(indexes) else position + (max(indexes) if indexes else 0)
+            self._whole_part(item, index, part, (at, "content", position))
+        if item is self.speaker:
+            item.flow.end_run()
+
     def _complete_thought(self, item: _Item, given: Json, at: At) -> None:
-        thought = read_thought(given, at, self.job)
-        if not (item.told or item.size):
+        if item.parts:
+            if self.speaking.kind is SUMMARY and len(summary := fields.dicts_in(given, "summary")) > len(item.parts):
+                for index, part in summary:
+                    self._whole_text(item, SUMMARY, index, fields.string(part, "text", at), at)
+            self._end_thought(item, read_encrypted(given, at), at)
+        else:
+            thought = read_thought(given, at, self.job)
             self._whole_text(item, SUMMARY if thought.summary else THOUGHT, 0, thought.text, at)
-        elif item.slot[0] is SUMMARY and thought.summary:
-            for index, part in fields.dicts_in(given, "summary"):
-                self._whole_text(item, SUMMARY, index, fields.string(part, "text", at), at)
-        self._end_thought(item, thought.state, at)
+            self._end_thought(item, thought.state, at)
 
     def _end_thought(self, item: _Item, state: State | None, at: At) -> None:
         item.has_state = state is not None
         still_open = item is self.speaker and item.flow.run.kind in (THOUGHT, SUMMARY)
         if state is not None and not still_open:
-            state.late = item.done or bool(item.size) or next(reversed(self.items.values())) is not item
+            state.late = item.done or bool(item.parts) or next(reversed(self.items.values())) is not item
             item.flow.end_run()
         if state is not None or still_open:
             item.flow.end_thought(state, at)
 
-    def _finish(self, kind: str, response: Json) -> None:
+    def _ending(self, event: Json) -> None:
         life, at = self.life, "response"
-        self.read_usage(response)
-        life.describe(*read_head(response, at))
-        failure = read_own_failure({"status": kind.removeprefix("response.")} | response)
-        if failure is not None or kind == "response.failed":
-            life.fail(failure or read_failure(response), at=(at, "error"))
+        response = fields.mapping(event, at, ROOT)
+        if response.get("status") in (None, "", "in_progress") or event["type"] == "response.failed":
+            response = response | {"status": ENDINGS[event["type"]]}
+        self.protocol.read_usage(response, self.job)
+        if not life.started:
+            life.describe(*read_head(response, at))
+        failure = read_own_failure(response, at)
+        if failure is not None:
+            life.fail(failure)
             return
-        self._recover(response, at)
-        life.first().finish(
-            *read_finish({"status": kind.removeprefix("response.").replace("done", "")} | response, at, self.job)
-        )
+        self._recover(fields.array(response, "output", at), (at, "output"))
+        life.first().finish(*read_finish(response, at, self.job))
 
-    def _recover(self, response: Json, at: At) -> None:
+    def _recover(self, output: list[object], at: At) -> None:
         """Take from the final response what the stream left out, if the two agree on what the items are."""
-        output = list(fields.mappings(response, "output", at))
-        if any(index >= len(output) or output[index][0].get("type") != item.type for index, item in self.items.items()):
-            self.end()
-            return
-        for index, (given, where) in enumerate(output):
-            item = self.items.get(index) or self._add(given, index, where)
+        for index, item in self.items.items():
+            given = output[index] if 0 <= index < len(output) else None
+            if not isinstance(given, dict) or given.get("type") != item.type:
+                self.end()
+                return
+        for index, given in enumerate(output):
+            if not isinstance(given, dict):
+                raise wrong_type((at, index), "an object", given)
+            item = self.items.get(index) or self._add(given, index, (at, index))
             if not item.done:
-                self._complete(item, given, where)
+                self._complete(item, given, (at, index))
             elif item.type == "reasoning" and not item.has_state:
-                self._end_thought(item, read_encrypted(given, where), where)
+                self._end_thought(item, read_encrypted(given, (at, index)), (at, index))
 
     def end(self) -> None:
         for item in self.items.values():
-            if not item.done and item.type not in ("message", "reasoning", *_CALLS):
+            if not item.done and item.type not in _OWN_ITEMS:
                 self._complete(item, {"type": item.type}, "item")
+
+
+_Handler = Callable[[StreamDecoder, Json], None] | None
+_UNKNOWN: _Handler = StreamDecoder._unknown
+_HANDLERS: dict[str, _Handler] = {
+    **dict.fromkeys(("response.created", "response.in_progress", "response.queued"), StreamDecoder._opening),
+    **dict.fromkeys(ENDINGS, StreamDecoder._ending),
+    **{f"response.{name}.delta": StreamDecoder._text_delta for name in _TEXTS},
+    **{f"response.{name}.done": StreamDecoder._text_done for name in _TEXTS},
+    **{f"response.{kind}_{key}.delta": StreamDecoder._arguments_delta for kind, key in _CALLS.items()},
+    **{f"response.{kind}_{key}.done": StreamDecoder._arguments_done for kind, key in _CALLS.items()},
+    **{f"response.{name}_part.{end}": None for name in ("reasoning", "reasoning_summary") for end in ("added", "done")},
+    "response.content_part.added": None,
+    "response.content_part.done": StreamDecoder._part_done,
+    "response.output_item.added": StreamDecoder._item_added,
+    "response.output_item.done": StreamDecoder._item_done,
+    "response.output_text.annotation.added": StreamDecoder._annotation,
+    "ping": None,
+    "keepalive": None,
+}

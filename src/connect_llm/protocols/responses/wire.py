@@ -12,7 +12,8 @@ INCOMPLETE = {"max_output_tokens": LENGTH, "content_filter": FILTERED}
 INCOMPLETE_REASONS = {finish: reason for reason, finish in INCOMPLETE.items()}
 LOGPROBS, ENCRYPTED_REASONING = "message.output_text.logprobs", "reasoning.encrypted_content"
 SEARCH_TOOL = "tool_search"
-ENDINGS = ("response.completed", "response.incomplete", "response.failed", "response.done", "response.cancelled")
+ENDINGS = {f"response.{status}": status for status in ("completed", "incomplete", "failed", "cancelled")}
+ENDINGS["response.done"] = "completed"
 PHASES = ("commentary", "final_answer")
 PARAGRAPH = "\n\n"  # between the parts of a summary
 
@@ -36,6 +37,7 @@ _REQUEST_TRAITS = RequestTraits(
     takes_url=is_public_url,
     takes_state=_takes_state,
     file_ids="openai",
+    image_detail=True,
     custom_tools=True,
     refusals=True,
     plain_reasoning="own",
@@ -50,7 +52,6 @@ def request_traits(model: str) -> RequestTraits:
 ANSWER_TRAITS = AnswerTraits(
     ids=_IDS,
     takes_file=lambda file: file.kind == "image",
-    finish_key="status",
     carrier="block",
     id_prefix="resp_",
     needs_time=True,
