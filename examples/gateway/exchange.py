@@ -1,6 +1,5 @@
 """One exchange: convert the request, call the upstream, convert its answer."""
 
-import json
 import logging
 import math
 from collections.abc import AsyncIterator
@@ -31,7 +30,10 @@ async def exchange(
     body: bytes,
 ) -> Response:
     """The upstream's connection stays open until `cleanup` closes."""
-    alias, client_streams = peek(client, request, body)
+    if client is Format.GEMINI:
+        alias, client_streams = request.path_params["model"], request.scope["path"].endswith(":streamGenerateContent")
+    else:
+        alias, client_streams = connect.peek_request(client, body)
     model = models.get(alias) or models.get("*")
     if model is None:
         raise ConversionError(f"Unknown model {alias!r}.", status=404)
@@ -56,19 +58,8 @@ async def exchange(
         return whole(connect.collect_stream(*back, [data async for data in events(answer)], context))
     if client_streams:
         results = connect.replay_response(*back, await answer.aread(), context=context)
-        return Response(b"".join(result.sse() for result in results), media_type=SSE)
+        return Response(b"".join(result.sse() for result in results) + client.sse_end, media_type=SSE)
     return whole(connect.convert_response(*back, await answer.aread(), context))
-
-
-def peek(client: Format, request: Request, body: bytes) -> tuple[str, bool]:
-    """The model that the client asks for, and whether it wants a stream."""
-    if client is Format.GEMINI:
-        return request.path_params["model"], request.scope["path"].endswith(":streamGenerateContent")
-    try:
-        payload = json.loads(body)
-        return str(payload["model"]), payload.get("stream") is True
-    except (ValueError, RecursionError, TypeError, KeyError):
-        raise ConversionError("The body must be a JSON object with a model.") from None
 
 
 def whole(result: ConversionResult, retry_after: str | None = None) -> Response:

@@ -45,6 +45,10 @@ def run_gateway(folder, mocks, models, *, upstreams=None, workers=1):
             yield Gateway(_wait_for_url(process, log, workers), log)
         finally:
             process.terminate()
+            try:
+                process.wait(PATIENCE)
+            finally:
+                process.kill()  # An exchange that hangs would hold up a graceful stop for ever.
 
 
 def _wait_for_url(process, log, workers):

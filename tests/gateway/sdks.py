@@ -20,7 +20,7 @@ HEADERS = {"connection": "close"}
 
 
 class ErrorEvent(Exception):
-    """A Responses stream hands its error event to the caller, where the other streams raise."""
+    """The SDK hands a flat Responses error event to its caller, and raises only for a nested one."""
 
 
 @dataclass

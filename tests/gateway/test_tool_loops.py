@@ -5,7 +5,7 @@ from itertools import cycle
 
 import pytest
 
-from .helpers import converse, every_client, every_pair, streamed_or_not
+from .helpers import converse, every_client, every_pair, first_request, post, streamed_or_not
 from .mocks import VENDORS, Task
 from .sdks import SESSIONS
 
@@ -28,6 +28,12 @@ def test_the_client_chooses_streaming_whatever_the_upstream_does(gateway, mocks,
     converse(SESSIONS[client](gateway.url, f"{upstream}-{habit}", stream=stream), task, prompts=1)
     upstream_streamed = {bool(request.body.get("stream")) or "alt=sse" in request.target for request in task.received}
     assert upstream_streamed == {not stream}
+
+
+@pytest.mark.parametrize("model", ["claude", "claude-never-streams"])
+def test_a_chat_stream_ends_with_done(gateway, mocks, model):
+    task = mocks["claude"].expect(Task())
+    assert post(gateway, *first_request("openai", model, task, True)).text.endswith("\n\ndata: [DONE]\n\n")
 
 
 @every_client
