@@ -70,7 +70,7 @@ class Connect:
         try:
             return responses.convert(pair, payload, job)
         except ConversionError as error:
-            error.status = 502
+            job.blame_upstream(error)
             raise
 
     def convert_error(self, source: Format | str, target: Format | str, status: int, body: object) -> ErrorResult:
@@ -109,7 +109,7 @@ class Connect:
         try:
             return stream.collect(pair, events, job)
         except ConversionError as error:
-            error.status = 502
+            job.blame_upstream(error)
             raise
 
     def replay_response(
@@ -121,12 +121,7 @@ class Connect:
         context: ConversionContext | None = None,
     ) -> list[ConversionResult]:
         """A stream's events from a complete response, for a client that asked to stream."""
-        state = self.new_response_stream(source, target, options, context)
-        try:
-            return state._replay(response)
-        except ConversionError as error:
-            error.status = 502
-            raise
+        return self.new_response_stream(source, target, options, context)._replay(response)
 
     def media_urls(self, source: Format | str, target: Format | str, request: Payload) -> list[str]:
         """The URLs that `convert_request` would ask a resolver for, so that an async host can fetch them first."""

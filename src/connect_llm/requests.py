@@ -5,48 +5,44 @@ from dataclasses import replace
 
 from .core import fields
 from .core.adaptation import Adaptation
-from .core.context import NO_NOTES, ConversionContext, Notes
+from .core.context import NO_IDS, NO_NOTES, NO_TOOLS, ConversionContext, Notes
 from .core.conversion import Conversion
 from .core.diagnostics import Severity
 from .core.errors import ConversionError, invalid, wrong_type
 from .core.options import LossPolicy
 from .core.paths import ROOT, At, Json
-from .core.reasoning import Intent
+from .core.reasoning import NO_INTENT, Intent
 from .core.result import ConversionResult, diagnostics_of, new_result
 from .ir.request import Request
-from .passes.effort import NO_INTENT, Controls
 from .passes.request import fit_request, report_unwritten_marks
 from .routes import Pair
 
 
 def convert(pair: Pair, payload: object, job: Conversion) -> ConversionResult:
     job.context._notes = NO_NOTES
-    body = job.load(payload)
+    given = payload if type(payload) is dict else job.load(payload)
     if pair.reader is pair.writer:
-        return _copy(pair, body, job)
-    intent, at = _intent(pair.reader.read_reasoning(body, job), job)
-    model, client_model = _models(pair, body, job)
-    request, body, notes = _hop(pair, body, model, client_model, job)
-    _render_reasoning(pair, body, request, intent, at, job)
-    return _finish(body, intent, request.stream, notes, job)
+        return _copy(pair, given, job)
+    intent, at = pair.reader.read_reasoning(given, job)
+    request, body, notes = _hop(pair, given, _models(pair, given, job), None, job)
+    return _finish(body, _render_reasoning(pair, body, request, intent, at, job), request.stream, notes, job)
 
 
 def convert_via(hops: Sequence[Pair], payload: object, job: Conversion) -> ConversionResult:
     """What a format on the way would garble rides beside the body: the intent, the model and the stream flag."""
     job.context._notes = NO_NOTES
     route, body = job.route, job.load(payload)
-    intent, at = _intent(hops[0].reader.read_reasoning(body, job), job)
-    model, client_model = _models(hops[0], body, job)
-    job.route = hops[0].route
-    request, body, notes = _hop(hops[0], body, model, client_model, job)
+    job.route, job.keeps_opaque = hops[0].route, False
+    intent, at = hops[0].reader.read_reasoning(body, job)
+    models = _models(hops[0], body, job)
+    request, body, (asked, wants_usage, tools, call_ids) = _hop(hops[0], body, models, None, job)
     for pair in hops[1:]:
         job.route, job.marks, job.parsed = pair.route, [], True
-        request, body, later = _hop(pair, body, model, client_model, job, request.stream)
-        restored = {name: notes.tools.get(key.name, key) for name, key in later.tools.items()}
-        notes = replace(notes, tools={**notes.tools, **restored})
-    _render_reasoning(hops[-1], body, request, intent, at, job)
+        request, body, (_, _, renamed, _) = _hop(pair, body, models, request.stream, job)
+        tools = {**tools, **{name: tools.get(key.name, key) for name, key in renamed.items()}}
+    intent = _render_reasoning(hops[-1], body, request, intent, at, job)
     job.route = replace(route, steps=tuple(pair.route.steps[0] for pair in hops))
-    return _finish(body, intent, request.stream, notes, job)
+    return _finish(body, intent, request.stream, (asked, wants_usage, tools, call_ids), job)
 
 
 def peek(pair: Pair, payload: object) -> tuple[str, bool]:
@@ -68,48 +64,48 @@ def _models(pair: Pair, body: Json, job: Conversion) -> tuple[str, str]:
     return model, asked
 
 
-def _intent(requested: tuple[Intent, At], job: Conversion) -> tuple[Intent, At]:
-    (intent, at), preset = requested, job.context.reasoning
-    if preset is None or preset.empty:
-        return requested
-    if not intent.empty and intent != preset:
-        job.report("reasoning_overridden", at, "the context's reasoning intent replaced the request's")
-    return preset, at
-
-
 def _hop(
-    pair: Pair,
-    body: Json,
-    model: str,
-    client_model: str,
-    job: Conversion,
-    stream: bool | None = None,
+    pair: Pair, given: Json, models: tuple[str, str], stream: bool | None, job: Conversion
 ) -> tuple[Request, Json, Notes]:
-    context = job.context
-    request, wants_usage = pair.reader.decode_request(body, job), pair.reader.wants_usage(body)
-    request.model, request.family = model, context.model_family or model
-    if context.upstream_stream is not None:
-        request.stream = context.upstream_stream
-    elif stream is not None:
-        request.stream = stream
-    traits = pair.writer.request_traits(request.family)
-    tools, call_ids = fit_request(request, traits, pair.reader.file_ids, job)
-    body = pair.writer.encode_request(request, job)
+    reader, writer, context = pair.reader, pair.writer, job.context
+    request = reader.decode_request(given, job)
+    if not request.items and given.get(reader.history_keys[0]) == [] and not any(map(given.get, reader.history_keys)):
+        raise invalid(reader.history_keys[0], "the conversation is empty")
+    request.model, asked = models
+    request.family = context.model_family or request.model
+    if context.upstream_stream is not None or stream is not None:
+        request.stream = bool(stream if context.upstream_stream is None else context.upstream_stream)
+    tools, call_ids = fit_request(request, writer.request_traits(request.family), reader.file_ids, job)
+    body = writer.encode_request(request, job)
     if job.marks:
         report_unwritten_marks(job)
-    return request, body, Notes(client_model, wants_usage, tools, call_ids)
+    return request, body, (asked, reader.wants_usage(given), tools, call_ids)
 
 
-def _render_reasoning(pair: Pair, body: Json, request: Request, intent: Intent, at: At, job: Conversion) -> None:
-    if _profile_renders_reasoning(job):
-        intent = NO_INTENT
-    controls = Controls(intent, at, request.family, request.settings, "max_tokens" in request.settings)
-    pair.writer.write_reasoning(body, controls, job)
+def _render_reasoning(pair: Pair, body: Json, request: Request, intent: Intent, at: At, job: Conversion) -> Intent:
+    """Returns the intent in force. Even with none to write, the model may refuse some sampling settings."""
+    if job.context.reasoning is not None:
+        intent = _preset(intent, at, job)
+    if job.options.provider_profile is None or not _profile_renders_reasoning(job):
+        request.intent = intent
+    request.intent_at = at
+    pair.writer.write_reasoning(body, request, job)
+    return intent
+
+
+def _preset(requested: Intent, at: At, job: Conversion) -> Intent:
+    preset = job.context.reasoning
+    if not isinstance(preset, Intent | None):
+        raise ConversionError("the context's reasoning must be a Reasoning.Intent")
+    if preset is None or preset.empty:
+        return requested
+    if not requested.empty and requested != preset:
+        job.report("reasoning_overridden", at, "the context's reasoning intent replaced the request's")
+    return preset
 
 
 def _profile_renders_reasoning(job: Conversion) -> bool:
-    profile = job.options.provider_profile
-    return profile is not None and getattr(profile, "renders_reasoning", False)
+    return getattr(job.options.provider_profile, "renders_reasoning", False)
 
 
 def _copy(pair: Pair, given: Json, job: Conversion) -> ConversionResult:
@@ -117,17 +113,18 @@ def _copy(pair: Pair, given: Json, job: Conversion) -> ConversionResult:
     model, client_model = _models(pair, given, job)
     if not any(isinstance(given.get(key), (list, str, dict)) for key in protocol.history_keys):
         raise wrong_type(protocol.history_keys[0], "the conversation", given.get(protocol.history_keys[0]))
-    body, notes = job.own(given, ROOT), Notes(client_model, protocol.wants_usage(given), {}, frozenset())
+    body, notes = job.own(given, ROOT), (client_model, protocol.wants_usage(given), NO_TOOLS, NO_IDS)
     if context.upstream_model and (protocol.model_in_body or "model" in body):
         body["model"] = model
     family, intent = context.model_family or model, NO_INTENT
     protocol.adjust_request(body, family, job)
     if context.reasoning is not None or job.options.provider_profile is not None:
         unheard = Conversion(job.route, context, None, False)  # the controls stay, so nothing about them is lost
-        intent, at = _intent(protocol.read_reasoning(body, unheard), job)
+        intent, at = protocol.read_reasoning(body, unheard)
+        intent = _preset(intent, at, job)
         if intent is context.reasoning and not _profile_renders_reasoning(job):
             protocol.clear_reasoning(body)
-            protocol.write_reasoning(body, Controls(intent, at, family, {}), job)
+            protocol.write_reasoning(body, Request([], [], {}, family=family, intent=intent, intent_at=at), job)
     stream = body.get("stream") is True if context.upstream_stream is None else context.upstream_stream
     return _finish(body, intent, stream, notes, job)
 
@@ -139,7 +136,7 @@ def _finish(body: Json, intent: Intent, stream: bool, notes: Notes, job: Convers
     profile = options.provider_profile
     if profile is not None:
         getattr(profile, "adapt", profile)(body, Adaptation(job, intent))  # type: ignore[operator]
-    if job.losses and options.tool_loss_policy is not LossPolicy.ALLOW:
+    if job.losses and options.tool_loss_policy != "allow":
         _enforce(options.tool_loss_policy, job)
     context._notes = notes
     return new_result(body, job.snapshot(stream))

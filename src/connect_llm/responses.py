@@ -70,7 +70,7 @@ def _error_result(body: Json, failure: Failure, pair: Pair, job: Conversion, sta
 def client_model(job: Conversion) -> str:
     """The name to put back in a copied answer: the client's, if the upstream was asked under another."""
     context = job.context
-    asked = context.origin_model or context._notes.client_model
+    asked = context.origin_model or context._notes[0]
     return asked if context.upstream_model not in ("", asked) else ""
 
 

@@ -16,7 +16,7 @@ from .core.errors import ConversionError
 from .core.format import Format
 from .core.options import StreamOptions
 from .core.paths import ROOT, Json
-from .core.result import ConversionResult, diagnostics_of, new_result
+from .core.result import ConversionResult, diagnostics_of
 from .core.usage import Usage
 from .core.values import Payload
 from .ir.sink import Encoder, LivePart
@@ -60,9 +60,10 @@ class ResponseStreamState:
         reader, writer = pair.reader, pair.writer
         options = options or _DEFAULT_OPTIONS
         presenter = Presenter(reader.answer_traits, writer.answer_traits, job)
-        include_usage = presenter.notes.wants_usage if options.include_usage is None else options.include_usage
+        presenter.model = options.model or presenter.model
+        include_usage = presenter.wants_usage if options.include_usage is None else options.include_usage
         encoder = writer.stream_encoder(job, include_usage, options.emit_sequence_number)
-        sink = PresentingSink(encoder, presenter, options.id, options.model)
+        sink = PresentingSink(encoder, presenter, options.id)
         self._life = life = Lifecycle(sink, encoder.delta, writer.answer_traits.streams_many_choices, job)
         self._decoder = (
             _Copier(reader, life, job, encoder) if reader is writer else reader.stream_decoder(reader, life, job)
@@ -100,7 +101,8 @@ class ResponseStreamState:
         if self._closed:
             raise ConversionError("the stream is finished and takes no more events", status=502)
         decoder = self._decoder
-        self._job.parsed = body is not event and not isinstance(event, (dict, list))
+        if body is event:
+            self._job.parsed = False
         try:
             if body is _END:
                 self._life.ended = True
@@ -109,7 +111,8 @@ class ResponseStreamState:
             else:
                 decoder.feed(body)
         except ConversionError as error:
-            error.status, decoder.expects = 502, None
+            self._job.blame_upstream(error)
+            decoder.expects = None
             raise
         if decoder.expects is not None:
             self._begin_run(decoder.expects)
@@ -119,7 +122,7 @@ class ResponseStreamState:
         try:
             return _load_event(event, self._job)
         except ConversionError as error:
-            error.status = 502
+            self._job.blame_upstream(error)
             raise
 
     def _begin_run(self, part: LivePart) -> None:
@@ -146,7 +149,10 @@ class ResponseStreamState:
     def _results(self) -> list[ConversionResult]:
         snapshot, results = self._job.snapshot(True), []
         for value in self._out:
-            results.append(new_result(value, snapshot))
+            result = ConversionResult()
+            result.value = value
+            result._snapshot = snapshot
+            results.append(result)
         self._out.clear()
         return results
 
@@ -159,7 +165,7 @@ class ResponseStreamState:
         try:
             self._decoder.close()
         except ConversionError as error:
-            error.status = 502
+            self._job.blame_upstream(error)
             raise
         self._closed = True
         return self._results()
@@ -212,8 +218,13 @@ class ResponseStreamState:
         return f"<ResponseStreamState {self._job.route.converter} {'finalized' if self.finalized else 'open'}>"
 
     def _replay(self, payload: object) -> list[ConversionResult]:
-        replay(responses.decode(self._pair.reader, responses.load_answer(payload, self._job), self._job), self._life)
-        self._life.close()
+        job = self._job
+        try:
+            replay(responses.decode(self._pair.reader, responses.load_answer(payload, job), job), self._life)
+            self._life.close()
+        except ConversionError as error:
+            job.blame_upstream(error)
+            raise
         return self._results()
 
 
@@ -230,13 +241,18 @@ def collect(pair: Pair, events: Iterable[Payload], job: Conversion) -> Conversio
     collector = Collector()
     life = Lifecycle(collector, collector.delta, pair.writer.answer_traits.many_choices, job)
     decoder = pair.reader.stream_decoder(pair.reader, life, job)
+    job.in_host = True  # while the host's iterator runs
     for given in events:
+        job.in_host = False
         event = _load_event(given, job)
         if event is _END:
             life.ended = True
         else:
             (decoder.after_failure if life.failed else decoder.feed)(event)
+        job.in_host = True
+    job.in_host = False
     decoder.close()
+    job.has_reasoning = True  # a stream decoder need not say
     return responses.present(life.response, pair, job, reported=True)
 
 

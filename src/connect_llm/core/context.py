@@ -1,7 +1,6 @@
 """What one exchange needs to know, and what its request leaves behind for its answer."""
 
 from collections.abc import Mapping, Set
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from .options import Options
@@ -17,17 +16,12 @@ class ToolKey(NamedTuple):
     kind: str = "function"  # or "custom" (free text in), or "search" (a tool search that the client runs)
 
 
-@dataclass(slots=True)
-class Notes:
-    """Made by a request's conversion and never changed afterwards, so a stream can keep it through a retry."""
-
-    client_model: str
-    wants_usage: bool
-    tools: Mapping[str, ToolKey]  # by the name that the upstream was given, where that is not the whole story
-    call_ids: Set[str]  # those that the client's conversation already holds
-
-
-NO_NOTES = Notes("", True, {}, frozenset())
+# What a request leaves for its answer: the model that the client asked for; whether it wants usage in a stream; its
+# tools, by the name that the upstream was given, where that is not the whole story; and the call ids that it has used.
+Notes = tuple[str, bool, Mapping[str, ToolKey], Set[str]]
+NO_TOOLS: Mapping[str, ToolKey] = {}
+NO_IDS: Set[str] = frozenset()
+NO_NOTES: Notes = ("", True, NO_TOOLS, NO_IDS)
 
 
 class ConversionContext:

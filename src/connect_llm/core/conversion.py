@@ -1,7 +1,7 @@
 """The working state of one conversion, which decoders, passes and encoders share."""
 
 import marshal
-from collections.abc import Mapping, Set
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,7 +31,9 @@ class Conversion(Values):
     __slots__ = (
         "context",
         "has_reasoning",
+        "in_host",
         "is_answer",
+        "keeps_opaque",
         "losses",
         "marks",
         "resolved",
@@ -51,9 +53,11 @@ class Conversion(Values):
         self.parsed = self.exact = False
         self.allowance = ALLOWANCE
         self.route = route
+        self.keeps_opaque = not route.steps  # the target is the source's own format
         self.context = context
         self.resolver = resolver
         self.resolved: dict[str, Media] | None = None  # so that the resolver is asked once for each URL
+        self.in_host = False  # the host's resolver is running, so an exception now is the host's own
         self.is_answer = is_answer
         self.losses: Losses = {}
         self.marks: list[CacheMark] = []
@@ -62,6 +66,11 @@ class Conversion(Values):
 
     def snapshot(self, stream: bool) -> Snapshot:
         return self.route, self.losses, len(self.losses), self.usage_record, stream, self.exact
+
+    def blame_upstream(self, error: ConversionError) -> None:
+        if not self.in_host:
+            error.status = 502
+        self.in_host = False
 
     def hold(self, size: int) -> None:
         """Count what a stream makes us keep."""
@@ -100,10 +109,6 @@ class Conversion(Values):
     def drop_type(self, code: str, at: At, kind: object) -> None:
         self.report(code, at, f"type {label(kind)} has no equivalent in the target")
 
-    @property
-    def keeps_opaque(self) -> bool:
-        return self.route.source is self.route.target
-
     def keep_opaque(self, value: Json, at: At) -> Json:
         """A part that only the source's format can hold. It is not worth copying for any other."""
         return self.own(value, at) if self.keeps_opaque else {}
@@ -111,14 +116,14 @@ class Conversion(Values):
     def drop_others(
         self,
         holder: Json,
-        known: Set[str],
+        known: frozenset[str] | set[str],
         at: At,
         codes: Mapping[str, str] = _NO_DEFAULTS,
         defaults: Mapping[str, Any] = _NO_DEFAULTS,
         default_code: str = "",
     ) -> None:
         """Report each key of `holder` that its reader does not know, unless its value is empty or the default."""
-        if holder.keys() <= known:
+        if known.issuperset(holder):
             return
         for key, value in holder.items():
             if key not in known and not is_absent(value) and not (key in defaults and defaults[key] == value):

@@ -113,3 +113,11 @@ def count(holder: Json, key: str, at: At) -> int:
     if type(value) is int and value >= 0:
         return value
     return max(0, integer(holder, key, at) or 0)
+
+
+def head(holder: Json, id_key: str, model_key: str, time_key: str, at: At) -> tuple[str, str, int | None]:
+    """An answer's id, model and Unix time."""
+    id, model, created = holder.get(id_key), holder.get(model_key), holder.get(time_key)
+    if type(id) is str and type(model) is str and (created is None or type(created) is int):
+        return id, model, created or None
+    return string(holder, id_key, at), string(holder, model_key, at), int(number(holder, time_key, at) or 0) or None

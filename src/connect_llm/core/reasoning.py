@@ -45,6 +45,9 @@ class Intent:
         return not (self.mode or self.effort) and self.budget is None and self.include_thoughts is None
 
 
+NO_INTENT = Intent()
+
+
 class ModelIntent(NamedTuple):
     """A model name without its reasoning suffix, and what the suffix asked for."""
 

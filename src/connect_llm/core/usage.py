@@ -3,13 +3,16 @@
 import json
 import marshal
 from collections.abc import Callable
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 from .errors import ConversionError
+from .fields import count, mapping
 from .format import Format, protocol_of
 from .jsontext import dumps
 from .options import Options
-from .paths import ROOT, Json
+from .paths import ROOT, At, Json
 from .values import Payload, Values
 
 
@@ -81,7 +84,30 @@ class Usage(NamedTuple):
 
 
 NO_USAGE = Usage()
+_new_usage = tuple.__new__  # what `Usage._make` does, less a call
 _COUNTS = Usage._fields.index("source")
+
+
+def read_usage(raw: Json, at: str, source: Format, add_up: Callable[[Json], tuple[int, ...]]) -> Usage:
+    """`add_up` gives the counts in `Usage`'s order, and may assume that what it reads are integers."""
+    try:
+        counts = add_up(raw)
+        if reduce(or_, counts) >= 0:  # true of non-negative integers only
+            return _new_usage(Usage, (*counts, source, raw))
+    except (TypeError, AttributeError):
+        pass
+    return _new_usage(Usage, (*add_up(_checked(raw, at, 3)), source, raw))
+
+
+def _checked(raw: Json, at: At, depth: int) -> Json:
+    """The counts alone, as integers. One that is no number raises."""
+    checked: Json = {}
+    for key in raw:
+        if depth and str(key).endswith(("_details", "cache_creation")):
+            checked[key] = _checked(mapping(raw, key, at), (at, key), depth - 1)
+        elif str(key).endswith(("_tokens", "TokenCount", "_token_count")) and raw[key] is not None:
+            checked[key] = count(raw, key, at)
+    return checked
 
 
 def overlay(earlier: Json, later: Json) -> Json:

@@ -87,7 +87,15 @@ class Values:
 
     def own(self, value: _Value, at: At) -> _Value:
         """An object or array of the current payload, safe to put in a result."""
-        return value if self.parsed else self.detach(value, at)
+        if self.parsed:
+            return value
+        if isinstance(value, dict):  # most are flat, like a call's arguments
+            for item in value.values():
+                if type(item) is not str and type(item) is not int:
+                    break
+            else:
+                return value.copy()  # type: ignore[return-value]
+        return self.detach(value, at)
 
     def detach(self, value: _Value, at: At) -> _Value:
         """A copy of any object or array, whoever made it."""

@@ -61,6 +61,7 @@ class Text:
 class Refusal:
     text: str
     at: At
+    state: State | None = None  # never set; every part has the field
 
 
 @dataclass(slots=True)

@@ -6,7 +6,8 @@ from typing import Any
 
 from ..core.context import ToolKey
 from ..core.conversion import CacheMark
-from ..core.paths import At, Json
+from ..core.paths import ROOT, At, Json
+from ..core.reasoning import NO_INTENT, Intent
 from .parts import Call, Part, Result
 
 SYSTEM, USER, ASSISTANT = "system", "user", "assistant"
@@ -31,6 +32,7 @@ class Tool:
     origin: ToolKey | None = None  # for any tool but a plain function
     cache: CacheMark | None = None
     grammar: tuple[str, str] | None = None  # a custom tool's syntax and definition
+    deferred: bool = False
     openapi: bool = False  # the schema is in the OpenAPI dialect, not JSON Schema
 
 
@@ -86,3 +88,9 @@ class Request:
     family: str = ""  # the name whose rules apply
     system: Sequence[Message] = ()
     messages: Sequence[Message] = ()
+    intent: Intent = NO_INTENT  # the one to write
+    intent_at: At = ROOT
+    default_limit: bool = False  # the token limit is the host's default, and so may grow
+
+    def place_of(self, setting: str) -> At:
+        return self.settings[setting][1] if setting in self.settings else setting

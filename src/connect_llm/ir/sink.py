@@ -14,7 +14,7 @@ from ..core.conversion import Conversion
 from ..core.deltas import Builder
 from ..core.paths import ROOT, At, Json
 from .parts import Annotations, Call, File, Opaque, State
-from .response import Response
+from .response import Choice, Response
 
 # The kinds of streamed part.
 TEXT, REFUSAL, THOUGHT, SUMMARY, CALL = "text", "refusal", "thought", "summary", "call"
@@ -57,12 +57,10 @@ class LiveCall(LivePart):
     half: str = ""  # a high surrogate that waits for its partner, or leading white space
 
 
-class Sink(ABC):
-    __slots__ = ()
+class PartSink(ABC):
+    """Takes the parts of a choice."""
 
-    @abstractmethod
-    def start(self, response: Response) -> None:
-        """`response` is the stream's own record: its usage is set at the end, and its choices have no parts."""
+    __slots__ = ()
 
     @abstractmethod
     def part_start(self, part: LivePart) -> None: ...
@@ -78,6 +76,18 @@ class Sink(ABC):
     def whole(self, choice: int, part: File | Opaque) -> None:
         """A part that does not come in pieces."""
 
+
+class Sink(ABC):
+    """Takes a stream. `response` is the stream's own record: its usage and choices are set at the end."""
+
+    __slots__ = ()
+
+    @abstractmethod
+    def start(self, response: Response) -> None: ...
+
+    @abstractmethod
+    def for_choice(self, choice: Choice) -> PartSink: ...
+
     @abstractmethod
     def finish(self, response: Response) -> None: ...
 
@@ -86,7 +96,7 @@ class Sink(ABC):
         """Open parts are left open: closing them would tell the client that they are complete."""
 
 
-class Encoder(Sink):
+class Encoder(Sink, PartSink):
     """A sink that appends the target's events to `out`."""
 
     __slots__ = ("include_usage", "job", "numbered", "numbers", "out")
@@ -97,6 +107,9 @@ class Encoder(Sink):
         self.numbered = numbered
         self.numbers = count()
         self.out: list[Json] = []
+
+    def for_choice(self, choice: Choice) -> PartSink:
+        return self
 
     def delta(self, part: LivePart, text: str) -> None:
         if part.build is not None:

@@ -17,12 +17,14 @@ def as_text(arguments: Any, job: Conversion) -> str:
 def as_object(call: Call, job: Conversion) -> Json | None:
     """None, reported, unless the arguments are blank or a whole JSON object."""
     arguments = call.arguments
-    if isinstance(arguments, str):
-        arguments = parse_object(arguments, call.at, job) if arguments and not arguments.isspace() else {}
-        if arguments is None:
-            report_invalid(call, job)
-    parsed: Json | None = arguments
-    return parsed
+    if not isinstance(arguments, str):
+        given: Json = arguments
+        return given
+    parsed = parse_object(arguments, call.at, job)
+    if parsed is None and arguments.strip():
+        report_invalid(call, job)
+        return None
+    return parsed or {}
 
 
 def parse_object(text: str, at: At, job: Conversion) -> Json | None:

@@ -1,21 +1,33 @@
 """Between a stream and a complete answer."""
 
 from ..ir.parts import Annotations, File, Opaque, Part, Refusal, Text, Thought
-from ..ir.response import Response
-from ..ir.sink import REFUSAL, SUMMARY, TEXT, LiveCall, LivePart, Sink
+from ..ir.response import Choice, Response
+from ..ir.sink import REFUSAL, SUMMARY, TEXT, LiveCall, LivePart, PartSink, Sink
 from .lifecycle import Lifecycle
 
 
 class Collector(Sink):
-    """Fills in the parts of the lifecycle's response, as the source's response decoder would have."""
-
-    __slots__ = ("parts",)
-
-    def __init__(self) -> None:
-        self.parts: dict[int, list[Part]] = {}
+    """Fills in the lifecycle's response, as the source's response decoder would have."""
 
     def start(self, response: Response) -> None:
         pass
+
+    def for_choice(self, choice: Choice) -> PartSink:
+        return _Parts(choice.parts)
+
+    def delta(self, part: LivePart, text: str) -> None:
+        pass
+
+    def finish(self, response: Response) -> None:
+        pass
+
+    def error(self, response: Response) -> None:
+        pass
+
+
+class _Parts(PartSink):
+    def __init__(self, parts: list[Part]) -> None:
+        self.parts = parts
 
     def part_start(self, part: LivePart) -> None:
         if isinstance(part, LiveCall):
@@ -26,10 +38,7 @@ class Collector(Sink):
             part.slot, part.chunks = Refusal("", part.at), []
         else:
             part.slot, part.chunks = Thought("", part.at, summary=part.kind is SUMMARY), []
-        self.parts.setdefault(part.choice, []).append(part.slot)
-
-    def delta(self, part: LivePart, text: str) -> None:
-        pass
+        self.parts.append(part.slot)
 
     def part_end(self, part: LivePart) -> None:
         if not isinstance(part, LiveCall):
@@ -45,14 +54,7 @@ class Collector(Sink):
             part.slot.annotations.logprobs += annotations.logprobs
 
     def whole(self, choice: int, part: File | Opaque) -> None:
-        self.parts.setdefault(choice, []).append(part)
-
-    def finish(self, response: Response) -> None:
-        for choice in response.choices:
-            choice.parts = self.parts.get(choice.index, [])
-
-    def error(self, response: Response) -> None:
-        pass
+        self.parts.append(part)
 
 
 def replay(response: Response, life: Lifecycle) -> None:
@@ -67,5 +69,5 @@ def replay(response: Response, life: Lifecycle) -> None:
                 flow.add(part)
                 flow.end_run()
             flow.choice.stop_sequence = choice.stop_sequence
-            flow.finish(choice.finish, choice.raw_finish, choice.finish_at)
+            life.finish(flow, choice.finish, choice.raw_finish, choice.finish_at)
     life.ended = True

@@ -1,35 +1,21 @@
 """Between efforts and budgets, for the targets that take only one of them."""
 
-from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
 
 from ..core.conversion import Conversion
 from ..core.errors import ConversionError, invalid
 from ..core.paths import At
 from ..core.reasoning import Intent
-from ..ir.request import Settings
 
 _BUDGETS = {"minimal": 512, "low": 1024, "medium": 8192, "high": 24576, "xhigh": 32768, "max": 32768}
-NO_INTENT = Intent()
+_shared_intent = lru_cache(maxsize=256, typed=True)(Intent)  # there are few, and they are frozen
 
 
-@dataclass(slots=True)
-class Controls:
-    """What a protocol needs to write the reasoning controls into a finished request, and to drop what they forbid."""
-
-    intent: Intent
-    at: At
-    family: str
-    settings: Settings  # the source's, for their paths
-    limit_is_clients: bool = True  # false when the token limit is the host's default, and so may grow
-
-    def place_of(self, setting: str) -> At:
-        return self.settings[setting][1] if setting in self.settings else setting
-
-
-def intent_at(at: At, mode: Any = "", effort: Any = "", budget: Any = None, include_thoughts: Any = None) -> Intent:
+def intent_at(
+    at: At, mode: str = "", effort: str = "", budget: int | None = None, include_thoughts: bool | None = None
+) -> Intent:
     try:
-        return Intent(mode, effort, budget, include_thoughts)
+        return _shared_intent(mode, effort, budget, include_thoughts)
     except ConversionError as error:
         raise invalid(at, error.message) from None
 

@@ -6,7 +6,6 @@ the way that the shorter one did.
 """
 
 from collections import deque
-from collections.abc import Sequence
 
 from ..core.conversion import Conversion
 from ..core.errors import invalid
@@ -20,82 +19,85 @@ TOOL = "tool"  # the place of media in a result
 STAND_IN = "Continue."
 MISSING_RESULT = "Error: this tool call was not answered."
 ATTACHMENTS = "Attachments of tool call "
+_NO_CALLS: list[Call] = []  # never changed
 _BILLING_HEADER = "x-anthropic-billing-header:"  # Claude Code's; it changes on every request and defeats caches
 
 
 class History:
-    __slots__ = ("calls", "file_ids", "job", "moved", "traits", "unanswered")
+    __slots__ = ("file_ids", "job", "moved", "traits", "unanswered")
 
     def __init__(self, traits: RequestTraits, file_ids: str, job: Conversion) -> None:
         self.traits = traits
         self.file_ids = file_ids
         self.job = job
-        self.calls: list[Call] = []
         self.unanswered: _Unanswered | None = None
         self.moved: dict[int, list[Part]] = {}  # media that must leave a result, by the result's identity
 
-    def repair(self, request: Request) -> None:
+    def repair(self, request: Request) -> list[Call]:
+        """Fill in the request's `system` and `messages`. Returns every call."""
         system: list[Message] = []
         messages: list[Message] = []
-        calls, keeps_blank = self.calls, self.traits.blank_text
-        turn_start = expected = 0  # in `calls`: the latest turn's first, and the next to be answered
+        calls: list[Call] = []
+        turn: list[Call] = []  # the latest calls, until a result comes
+        turn_start = answered = 0  # in `calls`: the latest turn's first, and how many have results
         for item in request.items:
-            if isinstance(item, Result):
-                call = calls[expected] if expected < len(calls) else None
-                if call is not None and call.id == item.id and (item.id or call.name == item.name) and not call.result:
-                    expected += 1
-                else:
-                    call = self._find_call(item, turn_start)
-                if call is None:
-                    messages.append(self._orphan(item))
-                    continue
-                call.result = item
-                if item.is_error or not isinstance(item.content, str):
+            if type(item) is Result:
+                # Most results come in their calls' order, so the next unanswered call is the one.
+                call = calls[answered] if self.unanswered is None and answered < len(calls) else None
+                if (
+                    call is None
+                    or answered < turn_start
+                    or call.id != item.id
+                    or not (item.id or call.name == item.name)
+                ):
+                    self.unanswered = self.unanswered or _Unanswered(calls)
+                    call = self.unanswered.take(item, turn_start)
+                    if call is None:
+                        messages.append(self._orphan(item))
+                        continue
+                call.result, turn = item, _NO_CALLS
+                answered += 1
+                if item.is_error or type(item.content) is not str:
                     self._fit_result(item)
                 continue
-            first_call = len(calls)
+            assert type(item) is Message
+            role, made = item.role, _NO_CALLS
             for part in item.parts:
-                if type(part) is Call and item.role is ASSISTANT:
-                    calls.append(part)
-                elif type(part) is not Text or not (part.text if keeps_blank else part.text.strip()):
-                    del calls[first_call:]
-                    item.parts = self._fit_parts(item.parts, item.role)
-                    calls += [part for part in item.parts if type(part) is Call]
-                    break
-            if item.role is ASSISTANT:
-                if messages and messages[-1].calls and expected == turn_start and not self._is_answered(turn_start):
-                    self._extend_turn(messages[-1], item, calls[first_call:])
+                if type(part) is Text and part.text and not part.text.isspace():
                     continue
-                if len(calls) > first_call:
-                    item.calls = calls[first_call:]
-                    turn_start = expected = first_call
-            elif item.role is SYSTEM:
-                item.parts = [p for p in item.parts if not (type(p) is Text and p.text.startswith(_BILLING_HEADER))]
-                if item.parts:
-                    (messages if messages else system).append(self._placed(item, messages) if messages else item)
-                continue
-            if item.parts or self.traits.empty_messages:
+                if type(part) is not Call or role is not ASSISTANT:
+                    made = self._fit_message(item)
+                    break
+                if made:
+                    made.append(part)
+                else:
+                    made = [part]
+            if role is SYSTEM:
+                self._add_system(item, system, messages)
+            elif turn and role is ASSISTANT and messages[-1].calls is turn:  # it went on before any result came
+                messages[-1].parts += item.parts
+                turn += made
+                calls += made
+            elif made:
+                item.calls = turn = made
+                turn_start = len(calls)
+                calls += made
                 messages.append(item)
-        self._answer_the_rest()
-        request.system, request.messages = system, self._with_user_turns(messages)
+            elif item.parts or self.traits.empty_messages:
+                messages.append(item)
+        if answered < len(calls):
+            self._answer_the_rest(calls)
+        if not messages or messages[0].role is not USER or messages[-1].role is ASSISTANT:
+            self._add_user_turns(messages)
+        request.system, request.messages = system, messages
+        return calls
 
-    def _is_answered(self, turn_start: int) -> bool:
-        return self.unanswered is not None and self.unanswered.latest_answered >= turn_start
+    def _fit_message(self, message: Message) -> list[Call]:
+        message.parts = self._fit_parts(message.parts, message.role)
+        return [part for part in message.parts if type(part) is Call]
 
-    @staticmethod
-    def _extend_turn(turn: Message, more: Message, calls: list[Call]) -> None:
-        """The assistant went on before any result came, so it is all one turn."""
-        turn.parts += more.parts
-        assert isinstance(turn.calls, list)
-        turn.calls += calls
-
-    def _find_call(self, result: Result, turn_start: int) -> Call | None:
-        if self.unanswered is None:
-            self.unanswered = _Unanswered(self.calls)
-        return self.unanswered.take(result, turn_start)
-
-    def _answer_the_rest(self) -> None:
-        for call in self.calls:
+    def _answer_the_rest(self, calls: list[Call]) -> None:
+        for call in calls:
             if call.result is None:
                 call.result = Result(call.id, MISSING_RESULT, call.at, is_error=True)
                 self.job.report("tool_result_missing", call.at, "a call has no result, and got an error result")
@@ -110,6 +112,9 @@ class History:
         if result.is_error and not self.traits.error_flag:
             self.job.report("tool_result_error_flag_omitted", result.at, "the target cannot mark a result as an error")
         if isinstance(result.content, str):
+            return
+        if len(result.content) == 1 and type(only := result.content[0]) is Text and only.cache is None:
+            result.content = only.text
             return
         parts = self._fit_parts(result.content, TOOL)
         leaving: list[Part] = [p for p in parts if isinstance(p, File) and not self.traits.takes_file(p, TOOL)]
@@ -145,20 +150,28 @@ class History:
             kept.pop()
         return kept
 
-    def _placed(self, message: Message, earlier: Sequence[Message]) -> Message:
+    def _add_system(self, message: Message, system: list[Message], messages: list[Message]) -> None:
         """A late system message keeps its place, and its role if the target allows one there."""
-        after_user = earlier[-1].role is not ASSISTANT or bool(earlier[-1].calls)
-        if self.traits.late_system == "never" or (self.traits.late_system == "after user" and not after_user):
-            self.job.report("system_message_as_user", message.at, "a later system message became user text")
-            message.role = USER
-        return message
+        for part in message.parts:
+            if type(part) is Text and part.text.startswith(_BILLING_HEADER):
+                message.parts = [
+                    p for p in message.parts if not (type(p) is Text and p.text.startswith(_BILLING_HEADER))
+                ]
+                break
+        if message.parts and messages:
+            after_user = messages[-1].role is not ASSISTANT or messages[-1].calls
+            if self.traits.late_system == "never" or (self.traits.late_system == "after user" and not after_user):
+                self.job.report("system_message_as_user", message.at, "a later system message became user text")
+                message.role = USER
+            messages.append(message)
+        elif message.parts:
+            system.append(message)
 
-    def _with_user_turns(self, messages: list[Message]) -> list[Message]:
+    def _add_user_turns(self, messages: list[Message]) -> None:
         if not messages or (self.traits.user_first and messages[0].role is not USER):
             messages.insert(0, self._stand_in(messages[0] if messages else None, "start"))
         if not self.traits.prefill and messages[-1].role is ASSISTANT and not messages[-1].calls:
             messages.append(self._stand_in(messages[-1], "end"))
-        return messages
 
     def _stand_in(self, neighbour: Message | None, side: str) -> Message:
         at = neighbour.at if neighbour else ROOT
@@ -182,12 +195,11 @@ class History:
 class _Unanswered:
     """Finds the call of a result that is out of order, late, or has no id. Built only when one turns up."""
 
-    __slots__ = ("by_id", "by_name", "calls", "indexed", "latest_answered")
+    __slots__ = ("by_id", "by_name", "calls", "indexed")
 
     def __init__(self, calls: list[Call]) -> None:
         self.calls = calls
         self.indexed = 0
-        self.latest_answered = -1
         self.by_id: dict[str, deque[int]] = {}
         self.by_name: dict[str, deque[int]] = {}
 
@@ -200,10 +212,7 @@ class _Unanswered:
         found = self._first(self.by_id.get(result.id), turn_start, any_turn=True) if result.id else None
         if found is None and result.name:
             found = self._first(self.by_name.get(result.name), turn_start, any_turn=False)
-        if found is None:
-            return None
-        self.latest_answered = max(self.latest_answered, found)
-        return self.calls[found]
+        return None if found is None else self.calls[found]
 
     def _first(self, queue: deque[int] | None, turn_start: int, any_turn: bool) -> int | None:
         """Ids and names repeat across turns, so the latest turn's call goes before an abandoned one."""

@@ -142,7 +142,9 @@ def _resolve(file: File, job: Conversion) -> None:
         raise invalid(file.at, "the target needs this URL's bytes; give Connect a media_resolver")
     if job.resolved is None:
         job.resolved = {}
+    job.in_host = True
     media = job.resolved.get(file.url) or job.resolver(file.url)
+    job.in_host = False
     if not isinstance(media, Media):
         raise invalid(file.at, "the media resolver gave no Media for this URL")
     job.resolved[file.url] = media

@@ -3,7 +3,7 @@
 import os
 import time
 
-from ..core.context import Notes, ToolKey
+from ..core.context import ToolKey
 from ..core.conversion import Conversion
 from ..core.failure import Cause, Failure
 from ..core.jsontext import dumps
@@ -20,12 +20,24 @@ from .tools import flat_name
 class Presenter:
     """Serves one answer. Between equal formats there is nothing to restore, seal or drop: `native` is true."""
 
-    __slots__ = ("ids", "job", "model", "native", "notes", "seed", "source_traits", "traits", "upstream_id")
+    __slots__ = (
+        "ids",
+        "job",
+        "model",
+        "native",
+        "seed",
+        "source_traits",
+        "tools",
+        "traits",
+        "upstream_id",
+        "used_ids",
+        "wants_usage",
+    )
 
     def __init__(self, source_traits: AnswerTraits, traits: AnswerTraits, job: Conversion) -> None:
         context = job.context  # read now: while a stream runs, the host may use it for another attempt
-        self.notes: Notes = context._notes
-        self.model = context.origin_model or self.notes.client_model
+        asked, self.wants_usage, self.tools, self.used_ids = context._notes
+        self.model = context.origin_model or asked
         self.upstream_id = context.upstream_id
         self.source_traits = source_traits
         self.traits = traits
@@ -48,7 +60,7 @@ class Presenter:
                 self.traits.ids,
                 self.source_traits.ids,
                 self.seed,
-                self.notes.call_ids,
+                self.used_ids,
                 issuer_tag(self.job.route.source, self.upstream_id),
             )
         if self.native:
@@ -56,10 +68,10 @@ class Presenter:
             return False
         call.id = self.ids.give(call.id)
         sent = call.origin
-        if sent is None and not self.notes.tools:
+        if sent is None and not self.tools:
             return False
         call.name = flat_name(sent) if sent else call.name
-        call.origin = self.notes.tools.get(call.name)
+        call.origin = self.tools.get(call.name)
         call.name = call.origin.name if call.origin else call.name
         call.free_text = _is_custom(sent)
         return call.free_text != _is_custom(call.origin) or (call.origin is not None and call.origin.kind == "search")
@@ -121,24 +133,23 @@ class Presenter:
         return self.traits.refusals
 
     def finish(self, choice: Choice, calls: int, calls_lost: bool, refused: bool) -> None:
-        if choice.finish in (OTHER, FAILED):  # a failed first choice never gets here
-            choice.finish = STOP
+        finish = choice.finish
+        if finish is OTHER or finish is FAILED:  # a failed first choice never gets here
+            finish = STOP
             if not self.native:
                 message = f"the finish reason {label(choice.raw_finish)} has no equivalent in the target"
                 self.job.report("finish_reason_approximated", choice.finish_at, message)
-        if choice.finish in (STOP, TOOL_CALLS):
-            if refused and self.traits.refusal_finishes:
-                choice.finish = FILTERED
-            else:
-                choice.finish = TOOL_CALLS if calls else LENGTH if calls_lost else STOP
+        if finish is STOP or finish is TOOL_CALLS:
+            refusal = refused and self.traits.refusal_finishes
+            choice.finish = FILTERED if refusal else TOOL_CALLS if calls else LENGTH if calls_lost else STOP
         if not self.native:
             choice.raw_finish = ""
 
 
-def failed_turn(choice: Choice) -> Failure:
+def failed_turn(raw_finish: str, at: At) -> Failure:
     """A failed turn is an error: its calls must not run."""
-    message = f"The upstream model's turn failed: {label(choice.raw_finish)}."
-    return Failure(Cause.SERVER_FAULT, message, upstream_message=message, at=choice.finish_at)
+    message = f"The upstream model's turn failed: {label(raw_finish)}."
+    return Failure(Cause.SERVER_FAULT, message, upstream_message=message, at=at)
 
 
 def _is_custom(key: ToolKey | None) -> bool:

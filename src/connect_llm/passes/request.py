@@ -1,8 +1,8 @@
 """The passes over a request, in order."""
 
-from collections.abc import Set
+from collections.abc import Mapping, Set
 
-from ..core.context import ToolKey
+from ..core.context import NO_IDS, NO_TOOLS, ToolKey
 from ..core.conversion import Conversion
 from ..ir.request import OutputFormat, Request
 from ..ir.traits import RequestTraits
@@ -16,7 +16,7 @@ from .unsealing import restore_reasoning
 
 def fit_request(
     request: Request, traits: RequestTraits, file_ids: str, job: Conversion
-) -> tuple[dict[str, ToolKey], Set[str]]:
+) -> tuple[Mapping[str, ToolKey], Set[str]]:
     """Make the request one that the target accepts. Returns the tools and call ids that its answer must know of."""
     if job.context.max_output_tokens is not None and ("max_tokens" in request.settings or not traits.needs_limit):
         limit, at = request.settings.get("max_tokens") or (None, "max_tokens")
@@ -24,10 +24,9 @@ def fit_request(
     if job.has_reasoning:
         restore_reasoning(request, traits, job)
     history = History(traits, file_ids, job)
-    history.repair(request)
-    calls = history.calls
-    call_ids = assign_upstream_ids(request.messages, calls, traits.ids, job) if calls else frozenset()
-    tools = lower_tools(request, calls, traits, job) if request.tools or request.choice or calls else {}
+    calls = history.repair(request)
+    call_ids = assign_upstream_ids(request.messages, calls, traits.ids, job) if calls else NO_IDS
+    tools = lower_tools(request, calls, traits, job) if calls or request.tools or request.choice else NO_TOOLS
     if history.moved:
         history.attach_moved_media(request)
     if request.output and request.output.schema is not None:

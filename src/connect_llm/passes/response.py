@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..ir.parts import Call, File, Part, Refusal, Text, Thought
+from ..ir.parts import Call, Part, Refusal, Text, Thought
 from ..ir.response import FAILED, LENGTH, Choice, Response
 from .envelope import NEXT_CALL, NEXT_FILE, pack_into_id
 from .presenting import Presenter, failed_turn
@@ -11,18 +11,17 @@ from .sealing import Sealer, text_owner
 
 def fit_response(response: Response, presenter: Presenter, reported: bool) -> None:
     """`reported` says that a failure has its diagnostic already."""
-    job = presenter.job
+    job, choices = presenter.job, response.choices
     presenter.head(response)
-    if response.failure is None and response.choices[0].finish == FAILED:
-        response.failure = failed_turn(response.choices[0])
-    if response.failure is not None:
+    if response.failure is not None or choices[0].finish == FAILED:
+        response.failure = response.failure or failed_turn(choices[0].raw_finish, choices[0].finish_at)
         if not reported:
             job.report("upstream_response_failed", response.failure.at, "the upstream answered with an error")
-        response.choices = []
-    if len(response.choices) > 1 and not presenter.traits.many_choices:
-        job.report("multiple_choices_omitted", response.choices[1].at, "the target keeps the first answer")
-        del response.choices[1:]
-    for choice in response.choices:
+        choices.clear()
+    elif len(choices) > 1 and not presenter.traits.many_choices:
+        job.report("multiple_choices_omitted", choices[1].at, "the target keeps the first answer")
+        del choices[1:]
+    for choice in choices:
         _fit_choice(choice, presenter)
         if job.has_reasoning and not presenter.native:
             _seal_choice(choice, presenter)
@@ -64,42 +63,41 @@ def _seal_choice(choice: Choice, presenter: Presenter) -> None:
     in_blocks = traits.carrier == "block"
     parts: list[Part] = []
     for part in choice.parts:
-        if isinstance(part, Thought):
-            if in_blocks:
-                _close_block(parts, sealer)
-            sealer.add_thought(
-                part.text if traits.repeats_reasoning or not part.text else None, part.summary, part.state
-            )
-            part.state = None
-        elif isinstance(part, (Text, Call, File)):
-            if part.state is not None:
-                sealer.add(_owner(part), part.state)
-                part.state = None
+        state, part.state = part.state, None
+        if type(part) is Thought:
             if in_blocks and sealer.unsent:
                 _close_block(parts, sealer)
-            if isinstance(part, Text):
-                sealer.chars += len(part.text)
-            sealer.calls += isinstance(part, Call)
-        if not isinstance(part, (Text, Thought)) or part.text or (in_blocks and isinstance(part, Thought)):
+            sealer.add_thought(part.text if traits.repeats_reasoning or not part.text else None, part.summary, state)
+            if in_blocks or part.text:
+                parts.append(part)
+            continue
+        if state is not None:
+            sealer.add(
+                text_owner(bool(part.text), state)
+                if type(part) is Text
+                else NEXT_CALL
+                if type(part) is Call
+                else NEXT_FILE,
+                state,
+            )
+        if in_blocks and sealer.unsent:
+            _close_block(parts, sealer)
+        if type(part) is not Text:
+            sealer.calls += type(part) is Call
+            parts.append(part)
+        elif part.text:
+            sealer.chars += len(part.text)
             parts.append(part)
     choice.parts = parts
-    if in_blocks:
-        _close_block(parts, sealer)
-    else:
+    if not in_blocks:
         _place_on_turn(choice, sealer, presenter)
-
-
-def _owner(part: Text | Call | File) -> str:
-    if isinstance(part, Text):
-        return text_owner(bool(part.text), part.state)
-    return NEXT_CALL if isinstance(part, Call) else NEXT_FILE
+    elif sealer.unsent:
+        _close_block(parts, sealer)
 
 
 def _close_block(parts: list[Part], sealer: Sealer) -> None:
     """Seal what is new into the reasoning block just before, or else into an empty one."""
     envelope = sealer.seal_new()
-    if envelope is None:
-        return
     if parts and isinstance(parts[-1], Thought) and parts[-1].state is None:
         parts[-1].state = envelope
     else:
@@ -110,15 +108,16 @@ def _place_on_turn(choice: Choice, sealer: Sealer, presenter: Presenter) -> None
     envelope = sealer.seal_all()
     if envelope is None:
         return
-    first_call = next((part for part in choice.parts if isinstance(part, Call)), None)
     if presenter.traits.carrier == "turn":
         choice.state = envelope
-        if first_call and presenter.job.options.reasoning_in_call_ids:
-            first_call.id = pack_into_id(first_call.id, envelope.data)
+        if presenter.job.options.reasoning_in_call_ids:
+            for call in [part for part in choice.parts if type(part) is Call][:1]:
+                call.id = pack_into_id(call.id, envelope.data)
         return
-    first_text = next((part for part in choice.parts if isinstance(part, Text)), None)
-    for carrier in (first_text, first_call):
-        if carrier is not None:
-            carrier.state = envelope
-    if not (first_text or first_call):
+    wanted: set[type] = {Text, Call}  # the first of each
+    for part in choice.parts:
+        if type(part) in wanted:
+            wanted.remove(type(part))
+            part.state = envelope
+    if len(wanted) == 2:
         choice.state = envelope

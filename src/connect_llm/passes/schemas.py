@@ -24,7 +24,8 @@ _NESTED = frozenset(
     }
 )
 _ROOT_KEYWORDS = frozenset({"$ref", *_UNIONS})
-_SCALARS = frozenset({"string", "number", "integer", "boolean", "null"})
+_SCALAR_NAMES = ("string", "number", "integer", "boolean", "null")
+_ONLY_STRINGS = frozenset({str})
 _METADATA = ("$schema", "$id")
 _DYNAMIC = ("$dynamicRef", "$dynamicAnchor", "$recursiveRef", "$recursiveAnchor", "$vocabulary")
 _NOT_LOCAL = frozenset({"$ref", *_METADATA, *_DYNAMIC})
@@ -44,7 +45,6 @@ class SchemaFitter:
         "root",
         "rules",
         "strict",
-        "thorough",
     )
 
     def __init__(self, rules: SchemaRules, job: Conversion) -> None:
@@ -77,37 +77,48 @@ class SchemaFitter:
             raise wrong_type(at, "a schema object", schema)
         self.root, self.at, self.openapi = schema, at, openapi
         self.strict = self.enforceable = strict and self.rules.strict
-        self.thorough = self.strict or openapi
         try:
             return self._walk(schema, self.job.options.max_depth)
         except (NeedsAuditError, RecursionError):
             return self.job.after_audit(self._walk, schema, at)
 
     def _walk(self, schema: Json, depth: int) -> Json:
-        job = self.job
         node = from_openapi(schema) if self.openapi else schema.copy()
         for key, value in node.items():
             if type(value) is str or value is False:
                 continue
             if key in _NAMED and isinstance(value, dict):
-                job.allowance -= len(value)
-                if depth <= 2 or job.allowance < 0:
-                    raise NeedsAuditError
-                node[key] = named = value.copy()
-                for name, child in value.items():
-                    named[name] = (
-                        self._walk(child, depth - 2) if type(child) is dict else self._nested(child, depth - 1)
-                    )
+                node[key] = self._named(value, depth - 1)
             elif key in _NESTED:
                 node[key] = self._nested(value, depth)
-            elif not job.parsed:
-                node[key] = job.copy_item(value, depth)
+            elif type(value) is list and depth > 1 and _ONLY_STRINGS.issuperset(map(type, value)):
+                node[key] = value.copy()
+            elif type(value) is not int:
+                node[key] = self.job.copy_item(value, depth)
         kind = node.get("type")
-        if self.thorough or type(kind) is not str or kind not in _SCALARS:
+        if kind == "object":
+            usual = "properties" in node and node["properties"] is not None and node.get("required", ()) is not None
+        else:
+            usual = kind == "string" or (bool(node.get("items")) if kind == "array" else kind in _SCALAR_NAMES)
+        if self.strict or not usual:
             self._repair(node, kind)
         if self.rules.local_only and not _NOT_LOCAL.isdisjoint(node):
             self._localise(node)
         return node
+
+    def _named(self, schemas: Json, depth: int) -> Json:
+        self.job.allowance -= len(schemas)
+        if depth <= 1 or self.job.allowance < 0:
+            raise NeedsAuditError
+        named = schemas.copy()
+        for name, child in schemas.items():
+            if type(child) is not dict:
+                named[name] = self._nested(child, depth)
+            elif len(child) == 2 and type(child.get("description")) is str and child.get("type") in _SCALAR_NAMES:
+                named[name] = child.copy()  # most properties are just this
+            else:
+                named[name] = self._walk(child, depth - 1)
+        return named
 
     def _nested(self, value: Any, depth: int) -> Any:
         if not isinstance(value, (dict, list)):

@@ -65,14 +65,16 @@ class Layout:
 
 
 def read_settings(holder: Json, layout: Layout, at: At, settings: Settings, job: Conversion) -> None:
-    for key, value in holder.items():
-        if key in layout.structure or value is None:
-            continue
-        name = layout.settings.get(key)
-        if name is not None:
-            read_setting(holder, key, name, at, settings, job)
-        elif not is_absent(value) and layout.defaults.get(key) != value:
-            job.drop_field(at, key, layout.codes.get(key, ""))
+    structure = layout.structure
+    for key in holder:
+        if key not in structure:
+            name, value = layout.settings.get(key), holder[key]
+            if name == "max_tokens" and type(value) is int and 0 < value < 2**31:  # the one that most requests have
+                settings[name] = (value, (at, key))
+            elif name is not None and value is not None:
+                read_setting(holder, key, name, at, settings, job)
+            elif not is_absent(value) and layout.defaults.get(key) != value:
+                job.drop_field(at, key, layout.codes.get(key, ""))
 
 
 def read_setting(holder: Json, key: str, name: str, at: At, settings: Settings, job: Conversion) -> None:
@@ -91,6 +93,11 @@ def write_settings(settings: Settings, keys: Mapping[str, str], body: Json, job:
             report_setting(name, value, at, "has no equivalent in the target", job)
 
 
+def only_limit(settings: Settings, least: int) -> bool:
+    """Whether the one setting is a token limit that needs no change, so that an encoder can skip its special cases."""
+    return len(settings) == 1 and "max_tokens" in settings and settings["max_tokens"][0] >= least
+
+
 def drop_setting(settings: Settings, name: str, reason: str, job: Conversion) -> None:
     if name in settings:
         report_setting(name, *settings.pop(name), reason, job)
@@ -102,7 +109,9 @@ def report_setting(name: str, value: Any, at: At, reason: str, job: Conversion) 
 
 
 def clamp_setting(settings: Settings, name: str, lowest: float, highest: float | None, job: Conversion) -> None:
-    value, at = settings.get(name) or (lowest, "")
+    if name not in settings:
+        return
+    value, at = settings[name]
     if value < lowest or (highest is not None and value > highest):
         settings[name] = (lowest if value < lowest else highest, at)
         job.report("parameter_adjusted", at, f"{path_of(at)} became {settings[name][0]}, the nearest value allowed")

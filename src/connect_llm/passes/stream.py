@@ -1,146 +1,163 @@
-"""The passes over a stream: a sink that presents each part to the client, in front of the encoder.
+"""The passes over a stream: sinks that present the answer to the client, in front of the encoder.
 
-Deltas go straight to the encoder. The end of a reasoning block is passed on only when the next thing begins, so
-that a signature on the following text or call can share the block's envelope.
+The end of a reasoning block is passed on only when the next thing begins, so that a signature on the following text
+or call can share the block's envelope.
 """
-
-from dataclasses import dataclass
 
 from ..core.jsontext import dumps, whole_characters
 from ..ir.parts import Annotations, File, Opaque, State
-from ..ir.response import Response
-from ..ir.sink import REFUSAL, SUMMARY, TEXT, THOUGHT, Encoder, LiveCall, LivePart, Sink
+from ..ir.response import Choice, Response
+from ..ir.sink import REFUSAL, SUMMARY, TEXT, THOUGHT, Encoder, LiveCall, LivePart, PartSink, Sink
 from .arguments import parse_object, report_invalid
 from .envelope import LAST_TEXT, NEXT_CALL, NEXT_FILE, pack_into_id
 from .presenting import Presenter
 from .sealing import Sealer, text_owner
 
 
-@dataclass(slots=True)
-class _Progress:
-    """Of one choice."""
-
-    sealer: Sealer
-    thought: LivePart | None = None  # over, but the encoder has not been told
-    has_text: bool = False
-    calls_kept: int = 0
-    calls_lost: bool = False
-    refused: bool = False
-
-
 class PresentingSink(Sink):
-    def __init__(self, encoder: Encoder, presenter: Presenter, id: str, model: str) -> None:
+    __slots__ = ("choices", "encoder", "id", "presenter")
+
+    def __init__(self, encoder: Encoder, presenter: Presenter, id: str) -> None:
         self.encoder = encoder
         self.presenter = presenter
-        self.id, self.model = id, model
-        self.in_blocks = presenter.traits.carrier == "block"
-        self.choices: dict[int, _Progress] = {}
+        self.id = id
+        self.choices: dict[int, _PresentedChoice] = {}
 
     def start(self, response: Response) -> None:
-        self._head(response)
-        self.encoder.start(response)
-
-    def _head(self, response: Response) -> None:
         response.id = self.id or response.id
         self.presenter.head(response)
-        response.model = self.model or response.model
+        self.encoder.start(response)
 
-    def _progress(self, choice: int) -> _Progress:
-        if choice not in self.choices:
-            self.choices[choice] = _Progress(Sealer(self.presenter.job.route.source, self.presenter.upstream_id))
-        return self.choices[choice]
+    def for_choice(self, choice: Choice) -> PartSink:
+        parts = self.choices[choice.index] = _PresentedChoice(self.encoder, self.presenter)
+        return parts
+
+    def finish(self, response: Response) -> None:
+        for choice in response.choices:
+            self.choices[choice.index].finish(choice)
+        self.encoder.finish(response)
+
+    def error(self, response: Response) -> None:
+        if not self.presenter.seed:
+            response.id = self.id or response.id
+            self.presenter.head(response)
+        self.encoder.error(response)
+
+
+class _PresentedChoice(PartSink):
+    __slots__ = ("calls", "calls_lost", "chars", "encoder", "presenter", "refused", "sealer", "thought")
+
+    def __init__(self, encoder: Encoder, presenter: Presenter) -> None:
+        self.encoder = encoder
+        self.presenter = presenter
+        self.sealer: Sealer | None = None  # once there is something to seal
+        self.thought: LivePart | None = None  # over, but the encoder has not been told
+        self.chars = self.calls = self.calls_lost = 0
+        self.refused = False
+
+    def _sealer(self) -> Sealer:
+        sealer = self.sealer = self.sealer or Sealer(self.presenter.job.route.source, self.presenter.upstream_id)
+        sealer.chars, sealer.calls = self.chars, self.calls
+        return sealer
 
     def part_start(self, part: LivePart) -> None:
-        presenter, progress = self.presenter, self._progress(part.choice)
-        part.offset = progress.sealer.chars
-        if part.kind is SUMMARY:
-            presenter.summary(part.at)
-        elif part.kind is REFUSAL:
-            progress.refused = True
-            presenter.refusal(part.at)
-        if isinstance(part, LiveCall):
+        presenter, kind = self.presenter, part.kind
+        if kind is TEXT:
+            part.offset = self.chars
+        elif isinstance(part, LiveCall):
             part.withheld = presenter.name_call(part.call) or not presenter.traits.streams_arguments
-        if not presenter.native and not self._seal_before(part, progress):
-            return
-        self.encoder.part_start(part)
+        elif kind is SUMMARY:
+            presenter.summary(part.at)
+        elif kind is REFUSAL:
+            self.refused = True
+            presenter.refusal(part.at)
+        if presenter.native:
+            self.encoder.part_start(part)
+        elif kind is THOUGHT or kind is SUMMARY:
+            self._start_thought(part)
+        else:
+            if self.sealer is not None or part.state is not None:
+                self._seal_before(part)
+            if not part.empty:
+                self.encoder.part_start(part)
+        self.calls += isinstance(part, LiveCall)
 
-    def _seal_before(self, part: LivePart, progress: _Progress) -> bool:
-        """Take a starting part's state and give it the envelope that it should carry. False if nothing is left."""
-        sealer = progress.sealer
-        if part.kind in (THOUGHT, SUMMARY):
-            self._end_block(part.choice, progress)
-            if self.presenter.traits.repeats_reasoning:
-                part.chunks = []
-            part.state = part.state if part.empty else None
-            return self.in_blocks or not part.empty
+    def _start_thought(self, part: LivePart) -> None:
+        traits = self.presenter.traits
+        self._end_block(part.choice)
+        if traits.repeats_reasoning:
+            part.chunks = []
+        if not part.empty:
+            part.state = None  # it comes again at the part's end
+        if traits.carrier == "block" or not part.empty:
+            self.encoder.part_start(part)
+
+    def _seal_before(self, part: LivePart) -> None:
+        """Take a starting text's or call's state, and give the part the envelope that it should carry."""
+        sealer, carrier = self._sealer(), self.presenter.traits.carrier
+        call = part.call if isinstance(part, LiveCall) else None
         if part.state is not None:
-            sealer.add(NEXT_CALL if isinstance(part, LiveCall) else text_owner(not part.empty, part.state), part.state)
+            sealer.add(NEXT_CALL if call else text_owner(not part.empty, part.state), part.state)
             part.state = None
-        self._end_block(part.choice, progress)
-        if isinstance(part, LiveCall):
-            part.call.state = None
-            if not sealer.calls:
-                self._carry_on_first_call(part, sealer)
-            sealer.calls += 1
-        elif not (part.empty or progress.has_text):
-            progress.has_text = True
-            if self.presenter.traits.carrier == "parts":
+            if call:
+                call.state = None
+        if carrier == "block":
+            self._end_block(part.choice)
+        elif carrier == "parts":
+            if not (self.calls if call else self.chars or part.empty):
                 part.state = sealer.seal_all()
-        return not part.empty
-
-    def _carry_on_first_call(self, part: LiveCall, sealer: Sealer) -> None:
-        if self.presenter.traits.carrier == "parts":
-            part.state = sealer.seal_all()
-        elif not self.in_blocks and self.presenter.job.options.reasoning_in_call_ids:
+        elif call and not self.calls and self.presenter.job.options.reasoning_in_call_ids:
             envelope = sealer.seal_all()
-            part.call.id = pack_into_id(part.call.id, envelope.data) if envelope else part.call.id
+            call.id = pack_into_id(call.id, envelope.data) if envelope else call.id
 
-    def _end_block(self, choice: int, progress: _Progress) -> None:
+    def _end_block(self, choice: int) -> None:
         """Seal what is new into the reasoning block just before, or else into an empty one."""
-        if not self.in_blocks or not progress.sealer.unsent:
+        if self.sealer is None or not self.sealer.unsent or self.presenter.traits.carrier != "block":
             return
-        block, progress.thought = progress.thought, None
+        block, self.thought = self.thought, None
         if block is None:
             block = LivePart(THOUGHT, choice, empty=True)
             self.encoder.part_start(block)
-        block.state = progress.sealer.seal_new()
+        block.state = self.sealer.seal_new()
         self.encoder.part_end(block)
 
     def part_end(self, part: LivePart) -> None:
-        progress = self._progress(part.choice)
-        if isinstance(part, LiveCall):
-            self._end_call(part, progress)
-        elif self.presenter.native:
-            self.encoder.part_end(part)
-        elif part.kind in (THOUGHT, SUMMARY):
-            held = self.presenter.traits.repeats_reasoning or part.empty
-            progress.sealer.add_thought(part.text if held else None, part.kind is SUMMARY, part.state)
+        kind, traits = part.kind, self.presenter.traits
+        if kind is TEXT or (kind is REFUSAL and not traits.refusals):
+            self.chars += part.size
+        elif isinstance(part, LiveCall):
+            self._end_call(part)
+            return
+        elif kind is not REFUSAL and not self.presenter.native:
+            held = traits.repeats_reasoning or part.empty
+            self._sealer().add_thought(part.text if held else None, kind is SUMMARY, part.state)
             part.state = None
-            if self.in_blocks:
-                progress.thought = part
-            elif not part.empty:
-                self.encoder.part_end(part)
-        elif not part.empty:
-            progress.sealer.chars += part.size if part.kind is TEXT or not self.presenter.traits.refusals else 0
+            if traits.carrier == "block":
+                self.thought = part
+                return
+        if not part.empty or self.presenter.native:
             self.encoder.part_end(part)
 
-    def _end_call(self, part: LiveCall, progress: _Progress) -> None:
+    def _end_call(self, part: LiveCall) -> None:
         presenter, call, job = self.presenter, part.call, self.presenter.job
         streams, given = presenter.traits.streams_arguments, call.arguments
         if call.state is not None and not presenter.native:  # it came with a later fragment
-            progress.sealer.add(NEXT_CALL, State(call.state.kind, call.state.data, late=True))
+            self._sealer().add(NEXT_CALL, State(call.state.kind, call.state.data, late=True))
+            call.state = None
         if not presenter.arguments(call, not streams, part.cut_off):
-            progress.calls_lost = True
-            if part.state is not None:
-                progress.sealer.unsent = True
             if not streams:
+                self.calls_lost += 1
+                if self.sealer is not None and part.state is not None:
+                    self.sealer.unsent = True  # the envelope was to leave with this call
                 return
             call.arguments = {}  # a tool search, whose item has been announced and must end
-        progress.calls_kept += 1
         if streams and (part.withheld or call.arguments is not given):
-            text = call.arguments if isinstance(call.arguments, str) else dumps(call.arguments, job.exact)
+            if isinstance(call.arguments, str):
+                text = call.arguments = whole_characters(call.arguments)
+            else:
+                text = dumps(call.arguments, job.exact)
             if text:
-                self.encoder.delta(part, whole_characters(text))
+                self.encoder.delta(part, text)
         elif streams and presenter.traits.object_arguments and parse_object(call.arguments, call.at, job) is None:
             report_invalid(call, job)  # the fragments have left as they came, so nothing else can be done
         self.encoder.part_end(part)
@@ -150,26 +167,18 @@ class PresentingSink(Sink):
         self.encoder.annotate(part, annotations)
 
     def whole(self, choice: int, part: File | Opaque) -> None:
-        progress, kept = self._progress(choice), self.presenter.keeps(part, "stream_media_omitted")
+        kept = self.presenter.keeps(part, "stream_media_omitted")
         if part.state is not None and not self.presenter.native:
             self.presenter.job.hold(len(part.state.data))
-            progress.sealer.add(NEXT_FILE if kept else LAST_TEXT, part.state)
+            self._sealer().add(NEXT_FILE if kept else LAST_TEXT, part.state)
             part.state = None
         if kept:
-            self._end_block(choice, progress)
+            self._end_block(choice)
             self.encoder.whole(choice, part)
 
-    def finish(self, response: Response) -> None:
-        for choice in response.choices:
-            progress = self._progress(choice.index)
-            self._end_block(choice.index, progress)
-            sealer = progress.sealer
-            if sealer.unsent or self.presenter.traits.carrier == "turn":
-                choice.state = sealer.seal_all()
-            self.presenter.finish(choice, progress.calls_kept, progress.calls_lost, progress.refused)
-        self.encoder.finish(response)
-
-    def error(self, response: Response) -> None:
-        if not self.presenter.seed:
-            self._head(response)
-        self.encoder.error(response)
+    def finish(self, choice: Choice) -> None:
+        if self.sealer is not None:
+            self._end_block(choice.index)
+            if self.sealer.unsent or self.presenter.traits.carrier == "turn":
+                choice.state = self.sealer.seal_all()
+        self.presenter.finish(choice, self.calls - self.calls_lost, self.calls_lost > 0, self.refused)

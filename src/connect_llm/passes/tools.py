@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ..core.context import ToolKey
 from ..core.conversion import Conversion
+from ..core.jsontext import dumps
 from ..ir.parts import Call
 from ..ir.request import Request, Tool, ToolChoice
 from ..ir.traits import RequestTraits
@@ -31,11 +32,12 @@ class ToolNames:
     def declare(self, tool: Tool) -> Tool | None:
         """Name the tool, or return its earlier declaration."""
         name = tool.name
-        if tool.origin is None and name in self.plain:
-            return self.plain[name]
-        if tool.origin is None and self._is_free(name):
-            self.plain[name] = tool
-            return None
+        if tool.origin is None:
+            if name in self.plain:
+                return self.plain[name]
+            if name not in self.restore and name != self.reserved and self.traits.tool_name.fullmatch(name):
+                self.plain[name] = tool
+                return None
         key = tool.origin or ToolKey(name)
         if key in self.aliases:
             return self.aliases[key]
@@ -86,7 +88,15 @@ def lower_tools(request: Request, calls: Sequence[Call], traits: RequestTraits, 
             _lower_call(call, names, traits)
             if call.origin is not None:
                 continue
-        call.arguments = _history_object(call, job) if to_objects else as_text(call.arguments, job)
+        arguments = call.arguments
+        if type(arguments) is dict:
+            if not to_objects:
+                call.arguments = dumps(arguments, job.exact)
+        elif to_objects:
+            parsed = as_object(call, job)
+            call.arguments = {"invalid_json": arguments} if parsed is None else parsed
+        else:
+            call.arguments = as_text(arguments, job)
     return names.restore
 
 
@@ -137,11 +147,6 @@ def _lower_call(call: Call, names: ToolNames, traits: RequestTraits) -> None:
         call.origin = None
         if key.kind == "custom":
             call.arguments = {"input": call.arguments}
-
-
-def _history_object(call: Call, job: Conversion) -> object:
-    arguments = as_object(call, job)
-    return {"invalid_json": call.arguments} if arguments is None else arguments
 
 
 def _lower_choice(choice: ToolChoice, request: Request, names: ToolNames, job: Conversion) -> ToolChoice | None:

@@ -7,6 +7,7 @@ turn, so each entry goes back by the place that it recorded and not only by wher
 from collections import deque
 from collections.abc import Iterator
 from itertools import groupby
+from operator import attrgetter
 
 from ..core.conversion import Conversion
 from ..core.paths import At
@@ -15,22 +16,42 @@ from ..ir.request import ASSISTANT, Message, Request
 from ..ir.traits import RequestTraits
 from .envelope import EMPTY_TEXT, NEXT_CALL, NEXT_FILE, NEXT_TEXT, OWN_BLOCK, TAG, Entry, unseal
 
+_PLACE = attrgetter("calls", "chars", "order")
 _BARE_CODES = {REDACTED: "redacted_thinking_omitted", ENCRYPTED: "encrypted_reasoning_omitted"}
 
 
 def restore_reasoning(request: Request, traits: RequestTraits, job: Conversion) -> None:
-    items: list[Message | Result] = []
-    for is_assistant, run in groupby(request.items, lambda item: isinstance(item, Message) and item.role is ASSISTANT):
+    sealed = False
+    for item in request.items:
+        if type(item) is Message:
+            for part in item.parts:
+                if type(part) is Thought or part.state is not None:
+                    sealed |= _drop_bare(item, traits, job)
+                    break
+    if sealed:
+        request.items = _with_turns_restored(request.items, traits, job)
+
+
+def _drop_bare(message: Message, traits: RequestTraits, job: Conversion) -> bool:
+    """Drop the state and the reasoning that cannot cross. A message with an envelope is left for later: true."""
+    if message.role is ASSISTANT and any(map(_envelope_of, message.parts)):
+        return True
+    message.parts = [part for part in message.parts if _survives_bare(part, traits, job)]
+    return False
+
+
+def _with_turns_restored(
+    items: list[Message | Result], traits: RequestTraits, job: Conversion
+) -> list[Message | Result]:
+    restored: list[Message | Result] = []
+    for is_assistant, run in groupby(items, lambda item: type(item) is Message and item.role is ASSISTANT):
         neighbours = list(run)
-        messages = [item for item in neighbours if isinstance(item, Message)]
-        if is_assistant and any(_envelope_of(part) for message in messages for part in message.parts):
-            parts = [part for message in messages for part in message.parts]
-            items.append(Message(ASSISTANT, _Turn(traits, job).restore(parts), messages[0].at))
-            continue
-        for message in messages:
-            message.parts = [part for part in message.parts if _survives_bare(part, traits, job)]
-        items += neighbours
-    request.items = items
+        parts = [part for item in neighbours if type(item) is Message for part in item.parts] if is_assistant else []
+        if any(map(_envelope_of, parts)):
+            restored.append(Message(ASSISTANT, _Turn(traits, job).restore(parts), neighbours[0].at))
+        else:
+            restored += neighbours
+    return restored
 
 
 def open_envelope(envelope: str, at: At, job: Conversion) -> list[Entry]:
@@ -46,13 +67,10 @@ def open_envelope(envelope: str, at: At, job: Conversion) -> list[Entry]:
 
 
 def _envelope_of(part: Part) -> State | None:
-    state = part.state if isinstance(part, (Text, Call, Thought, File)) else None
-    return state if state is not None and state.data.startswith(TAG) else None
+    return part.state if part.state is not None and part.state.data.startswith(TAG) else None
 
 
 def _survives_bare(part: Part, traits: RequestTraits, job: Conversion) -> bool:
-    if not isinstance(part, (Text, Call, Thought, File)):
-        return True
     if part.state is not None:
         _report_bare(part.state, isinstance(part, Thought), job)
         part.state = None
@@ -115,20 +133,23 @@ class _Turn:
 
     def _steps(self, parts: list[Part]) -> list[Entry | Part]:
         """The visible parts, with each entry where its envelope stood. An envelope supersedes shown reasoning."""
-        early: list[Entry] = []
+        early: list[Entry] = []  # those that go back to the start of their answer, to wait for their place
         steps: list[Entry | Part] = []
+        answers = [(early, steps)]  # a retry leaves two in one turn
         for part in parts:
             envelope = _envelope_of(part)
             if envelope is not None:
                 for entry in self._new_entries(envelope, part.text if isinstance(part, Thought) else ""):
+                    if entry.order == 0 and early:
+                        early, steps = [], []
+                        answers.append((early, steps))
                     (steps if isinstance(part, Thought) and not entry.late else early).append(entry)
-            if isinstance(part, (Text, Call, Thought, File)):
-                if envelope is None and part.state is not None:
-                    _report_bare(part.state, isinstance(part, Thought), self.job)
-                part.state = None
+            elif part.state is not None:
+                _report_bare(part.state, isinstance(part, Thought), self.job)
+            part.state = None
             if not isinstance(part, Thought):
                 steps.append(part)
-        return [*sorted(early, key=lambda entry: (entry.calls, entry.chars, entry.order)), *steps]
+        return [step for early, steps in answers for step in (*sorted(early, key=_PLACE), *steps)]
 
     def _new_entries(self, envelope: State, shown: str) -> Iterator[Entry]:
         self.at = envelope.at

@@ -13,7 +13,6 @@ from ..ir.request import Request
 from ..ir.response import Response
 from ..ir.sink import Encoder, LivePart
 from ..ir.traits import AnswerTraits, RequestTraits
-from ..passes.effort import Controls
 from ..passes.lifecycle import Lifecycle
 
 
@@ -57,7 +56,7 @@ class Protocol:
     decode_request: Callable[[Json, Conversion], Request]
     encode_request: Callable[[Request, Conversion], Json]
     read_reasoning: Callable[[Json, Conversion], tuple[Intent, At]]
-    write_reasoning: Callable[[Json, Controls, Conversion], None]
+    write_reasoning: Callable[[Json, Request, Conversion], None]
 
     answer_traits: AnswerTraits
     decode_response: Callable[[Json, Conversion], Response]  # usage and error bodies are read for it

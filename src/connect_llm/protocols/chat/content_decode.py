@@ -14,9 +14,10 @@ from ..openai_common.request import read_detail
 from . import details
 
 _PLAIN_KEYS = frozenset({"role", "content", "tool_calls"})
-ASSISTANT_KEYS = _PLAIN_KEYS | {
+_USUAL_KEYS = _PLAIN_KEYS | {"reasoning", "reasoning_content", "reasoning_details"}
+ASSISTANT_KEYS = _USUAL_KEYS | {
     *("refusal", "annotations", "function_call", "audio", "images", "extra_content"),
-    *("reasoning", "reasoning_content", "reasoning_details", "reasoning_signature"),
+    "reasoning_signature",
     *("parsed", "index", "prefix"),  # echoed by SDKs
 }
 _TEXT_KEYS = MARK_KEYS | {"type", "text"}
@@ -113,7 +114,7 @@ def read_assistant(message: Json, at: At, job: Conversion) -> list[Part]:
     parts: list[Part] = (
         ([Text(content)] if content else []) if isinstance(content, str) else read_content(message, at, job)
     )
-    if not message.keys() <= _PLAIN_KEYS:
+    if not _PLAIN_KEYS.issuperset(message):
         parts = _with_extras(parts, message, at, job)
     calls = message.get("tool_calls")
     if calls is not None:
@@ -135,11 +136,18 @@ def _unpack(call: Call, parts: list[Part], job: Conversion) -> None:
 
 
 def _with_extras(parts: list[Part], message: Json, at: At, job: Conversion) -> list[Part]:
-    job.drop_others(message, ASSISTANT_KEYS, at)
+    rare = False  # servers and SDKs spell out every field that they did not use
+    for key, value in message.items():
+        if key not in _USUAL_KEYS and (value or value == 0):
+            rare = True
     if message.get("reasoning_content") or message.get("reasoning") or message.get("reasoning_details"):
         thoughts = _read_reasoning(message, at, job)
-        repeated = any(thought.text for thought in thoughts)
-        parts = [*thoughts, *(part for part in parts if not (repeated and isinstance(part, Thought)))]
+        if parts and type(parts[0]) is Thought and thoughts[0].text:  # the same reasoning, twice
+            parts = [part for part in parts if not isinstance(part, Thought)]
+        parts = [*thoughts, *parts]
+    if not rare:
+        return parts
+    job.drop_others(message, ASSISTANT_KEYS, at)
     if message.get("reasoning_signature"):
         job.drop_field(at, "reasoning_signature", "reasoning_signature_omitted")
     if message.get("annotations") and (citations := read_citations(message, at, job)):
@@ -177,6 +185,8 @@ def _read_reasoning(message: Json, at: At, job: Conversion) -> list[Thought]:
         reasoning_text(message, at), (at, "reasoning_content" if "reasoning_content" in message else "reasoning")
     )
     thoughts, entries = [thought], []
+    if not message.get("reasoning_details"):
+        return thoughts
     for given, where in fields.mappings(message, "reasoning_details", at):
         entry = details.read_entry(given, where)
         if not job.is_answer and entry.get("data", "").startswith(TAG):
@@ -225,7 +235,7 @@ def _read_call(item: object, at: At, job: Conversion) -> Call:
         call = Call(id, name, fields.string(custom, "input", where), at, ToolKey(name, "", "custom"))
     else:
         raise wrong_type((at, "function"), "an object", function)
-    if len(item) > 3 or "type" not in item:
+    if len(item) > 3 + ("index" in item) or "type" not in item:
         call.state = read_signature(item, at, job) if "extra_content" in item else None
         call.cache = read_mark(item, at, job)
         job.drop_others(item, _CALL_KEYS, at)

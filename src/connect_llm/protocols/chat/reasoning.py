@@ -3,9 +3,10 @@
 from ...core import fields
 from ...core.conversion import Conversion
 from ...core.paths import ROOT, At, Json
-from ...core.reasoning import Intent
+from ...core.reasoning import NO_INTENT, Intent
+from ...ir.request import Request
 from ...models import openai_model
-from ...passes.effort import NO_INTENT, Controls, intent_at
+from ...passes.effort import intent_at
 from ..openai_common.reasoning import drop_sampling, effort_for
 
 _KEYS = ("reasoning_effort", "reasoning", "thinking")
@@ -36,9 +37,9 @@ def read_reasoning(payload: Json, job: Conversion) -> tuple[Intent, At]:
     ), at
 
 
-def write_reasoning(body: Json, controls: Controls, job: Conversion) -> None:
-    model = openai_model(controls.family)
-    effort = effort_for(model, controls, job)
+def write_reasoning(body: Json, request: Request, job: Conversion) -> None:
+    model = openai_model(request.family)
+    effort = effort_for(model, request, job)
     if (
         not model.chat_tools_with_effort
         and body.get("tools")
@@ -46,16 +47,16 @@ def write_reasoning(body: Json, controls: Controls, job: Conversion) -> None:
         and (effort or model.thinks_by_default)
     ):
         message = "this model cannot reason while it has tools in this format; use Responses"
-        job.report("reasoning_effort_mapped", controls.at, message)
+        job.report("reasoning_effort_mapped", request.intent_at if effort else "tools", message)
         effort = "" if "none" in model.efforts else "none"
     if effort:
         body["reasoning_effort"] = effort
     if job.options.open_router_dialect:
-        shown = controls.intent.include_thoughts
+        shown = request.intent.include_thoughts
         reasoning = ({"effort": effort} if effort else {}) | ({} if shown is None else {"exclude": not shown})
         if reasoning:
             body["reasoning"] = reasoning
-    drop_sampling(body, model, effort, controls, job)
+    drop_sampling(body, model, effort, request, job)
 
 
 def clear_reasoning(body: Json) -> None:

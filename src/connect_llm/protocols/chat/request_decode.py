@@ -17,10 +17,10 @@ from .content_decode import read_assistant, read_content
 from .wire import SETTING_KEYS
 
 _LAYOUT = Layout(
-    settings=SETTING_KEYS | {"top_k": "top_k"},
+    settings=SETTING_KEYS | {"top_k": "top_k", "max_tokens": "max_tokens"},
     structure=frozenset(
         {
-            *("model", "messages", "stream", "stream_options", "max_tokens", "response_format", "extra_body"),
+            *("model", "messages", "stream", "stream_options", "response_format", "extra_body"),
             *("tools", "tool_choice", "functions", "function_call", "web_search_options"),
             *("reasoning_effort", "reasoning", "thinking"),
         }
@@ -36,9 +36,9 @@ _FUNCTION_KEYS = frozenset({"name", "description", "parameters", "strict"})
 
 def decode_request(payload: Json, job: Conversion) -> Request:
     settings: Settings = {}
-    if "max_tokens" in payload:
-        read_setting(payload, "max_tokens", "max_tokens", ROOT, settings, job)
     read_settings(payload, _LAYOUT, ROOT, settings, job)
+    if "max_tokens" in payload and "max_completion_tokens" in payload:  # the newer name wins, wherever it stands
+        read_setting(payload, "max_completion_tokens", "max_tokens", ROOT, settings, job)
     request = Request(_read_messages(fields.required_array(payload, "messages", ROOT), job), [], settings)
     request.stream = "stream" in payload and bool(fields.boolean(payload, "stream", ROOT))
     if "tools" in payload:
@@ -76,7 +76,9 @@ def _read_messages(messages: list[object], job: Conversion) -> list[Message | Re
         if not isinstance(message, dict):
             raise wrong_type(at, "an object", message)
         role = message.get("role")
-        if role == "assistant":
+        if role == "user" and len(message) == 2 and type(text := message.get("content")) is str:
+            items.append(Message(USER, [Text(text)], at))
+        elif role == "assistant":
             items.append(Message(ASSISTANT, read_assistant(message, at, job), at))
         elif role == "tool" or role == "function":
             items.append(_read_result(message, at, job))
@@ -126,6 +128,9 @@ def _returns_attachments(parts: list[Part], items: list[Message | Result]) -> bo
 
 
 def _read_tool(item: Json, at: At, job: Conversion) -> Tool | None:
+    function = item.get("function")
+    if len(item) == 2 and item.get("type") == "function" and type(function) is dict:
+        return _read_function(function, (at, "function"), job)
     kind = item.get("type") or "function"
     if kind == "function":
         tool = _read_function(fields.required_mapping(item, "function", at), (at, "function"), job)
@@ -134,14 +139,14 @@ def _read_tool(item: Json, at: At, job: Conversion) -> Tool | None:
     else:
         job.drop_type("hosted_tool_omitted", at, fields.string(item, "type", at))
         return None
-    if len(item) > 2 or "type" not in item:
-        tool.cache = read_mark(item, at, job)
-        job.drop_others(item, _TOOL_KEYS, at)
+    tool.cache = read_mark(item, at, job)
+    job.drop_others(item, _TOOL_KEYS, at)
     return tool
 
 
 def _read_function(function: Json, at: At, job: Conversion) -> Tool:
-    job.drop_others(function, _FUNCTION_KEYS, at)
+    if not _FUNCTION_KEYS.issuperset(function):
+        job.drop_others(function, _FUNCTION_KEYS, at)
     return common.read_function(function, at)
 
 
@@ -156,6 +161,8 @@ def _read_choice(choice: object, at: str, job: Conversion) -> ToolChoice | None:
         return ToolChoice(common.read_mode(choice, at), at)
     if not isinstance(choice, dict):
         raise wrong_type(at, "a string or an object", choice)
+    job.drop_others(choice, {"type", "name", "function", "custom", "allowed_tools", "mode", "tools"}, at)
+    job.drop_others(fields.mapping(choice, "function", at), {"name"}, (at, "function"))
     if choice.get("type") == "allowed_tools":
         body = fields.mapping(choice, "allowed_tools", at) or choice
         mode = common.read_mode(fields.string(body, "mode", at) or "auto", (at, "mode"))
@@ -183,6 +190,6 @@ def _read_extra_body(extra: Json, settings: Settings, job: Conversion) -> None:
     job.drop_others(google, {"image_config"}, at)
     config, where = fields.mapping(google, "image_config", at), (at, "image_config")
     keys = {"image_size": "imageSize", "aspect_ratio": "aspectRatio"}
-    job.drop_others(config, keys.keys(), where)
+    job.drop_others(config, set(keys), where)
     if image := {name: value for key, name in keys.items() if (value := fields.string(config, key, where))}:
         settings["image_config"] = (image, where)

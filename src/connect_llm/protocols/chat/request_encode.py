@@ -7,7 +7,7 @@ from ...ir.request import ASSISTANT, Message, Request, Tool, ToolChoice, WebSear
 from ...models import openai_model
 from ...passes import web_search
 from ...passes.marks import BREAKPOINT, write_mark
-from ...passes.settings import clamp_setting, drop_setting, fit_stop_sequences, write_settings
+from ...passes.settings import clamp_setting, drop_setting, fit_stop_sequences, only_limit, write_settings
 from ..openai_common import request as common
 from .content_encode import encode_call, encode_file, encode_signature
 from .details import entries_of
@@ -31,7 +31,8 @@ def encode_request(request: Request, job: Conversion) -> Json:
     elif request.output:
         body["response_format"] = {"type": "json_schema", "json_schema": common.output_spec(request.output)}
     if request.settings:
-        _fit_settings(request, job)
+        if not only_limit(request.settings, 1):
+            _fit_settings(request, job)
         write_settings(request.settings, _KEYS, body, job)
     if request.stream:
         body["stream"], body["stream_options"] = True, {"include_usage": True}

@@ -1,7 +1,10 @@
 """Reading a response."""
 
+from dataclasses import replace
+
 from ...core import fields
 from ...core.conversion import Conversion
+from ...core.errors import wrong_type
 from ...core.paths import ROOT, At, Json
 from ...core.usage import NO_USAGE
 from ...ir.parts import Annotations
@@ -30,33 +33,33 @@ CHOICE_KEYS = frozenset(
 
 def decode_response(payload: Json, job: Conversion) -> Response:
     job.drop_others(payload, ANSWER_KEYS, ROOT, ANSWER_CODES)
-    fields.required_array(payload, "choices", ROOT)
-    response = Response(*read_head(payload), [], NO_USAGE)
-    for item, at in fields.mappings(payload, "choices", ROOT):
+    choices: list[Choice] = []
+    failure = None
+    for index, item in enumerate(fields.required_array(payload, "choices", ROOT)):
+        at = ("choices", index)
+        if not isinstance(item, dict):
+            raise wrong_type(at, "an object", item)
         if item.get("error"):
-            response.failure = read_failure(item)
+            failure = replace(read_failure(item), at=(at, "error"))
             break
-        job.drop_others(item, CHOICE_KEYS, at)
+        if not CHOICE_KEYS.issuperset(item):
+            job.drop_others(item, CHOICE_KEYS, at)
         parts = read_assistant(fields.required_mapping(item, "message", at), (at, "message"), job)
         if item.get("logprobs") and (logprobs := read_choice_logprobs(item, at, job)):
             text = first_text(parts)
             text.annotations = text.annotations or Annotations(at)
             text.annotations.logprobs = logprobs
         raw = fields.string(item, "finish_reason", at)
-        response.choices.append(
-            Choice(
-                parts, FINISHES.get(raw, OTHER) if raw else STOP, raw, (at, "finish_reason"), at, len(response.choices)
-            )
-        )
-    return response
+        choices.append(Choice(parts, FINISHES.get(raw, OTHER) if raw else STOP, raw, (at, "finish_reason"), at, index))
+    id, model, created = read_head(payload)
+    return Response(id, model, created, choices, NO_USAGE, failure)
 
 
 def read_head(payload: Json) -> tuple[str, str, int | None]:
-    created = fields.number(payload, "created", ROOT)
-    return fields.string(payload, "id", ROOT), fields.string(payload, "model", ROOT), int(created) if created else None
+    return fields.head(payload, "id", "model", "created", ROOT)
 
 
 def read_choice_logprobs(choice: Json, at: At, job: Conversion) -> list[Json]:
     logprobs, at = fields.mapping(choice, "logprobs", at), (at, "logprobs")
     job.drop_others(logprobs, {"content"}, at)
-    return read_logprobs(logprobs, "content", at, job)
+    return read_logprobs(logprobs, "content", at)

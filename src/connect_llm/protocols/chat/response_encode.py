@@ -2,7 +2,7 @@
 
 from ...core.conversion import Conversion
 from ...core.paths import Json
-from ...ir.parts import Call, File, Refusal, Text, Thought
+from ...ir.parts import Annotations, Call, File, Refusal, Text, Thought
 from ...ir.response import Choice, Response
 from ..base import usage_for
 from ..openai_common.errors import encode_error
@@ -19,7 +19,7 @@ def encode_response(response: Response, job: Conversion) -> Json:
         "object": "chat.completion",
         "created": response.created,
         "model": response.model,
-        "choices": [_encode_choice(choice) for choice in response.choices],
+        "choices": list(map(_encode_choice, response.choices)),
     }
     if response.usage.source is not None:
         body["usage"] = usage_for(response.usage, job, encode_usage)
@@ -28,37 +28,39 @@ def encode_response(response: Response, job: Conversion) -> Json:
 
 def _encode_choice(choice: Choice) -> Json:
     message: Json = {"role": "assistant", "content": None}
-    pieces: dict[str, list[str]] = {}
-    logprobs: list[Json] = []
+    encoded = {"index": choice.index, "message": message, "finish_reason": choice.finish}
+    texts: list[str] = []
+    thoughts: list[str] = []
     length = 0
     for part in choice.parts:
-        if isinstance(part, Text):
-            pieces.setdefault("content", []).append(part.text)
+        if type(part) is Text:
+            texts.append(part.text)
             if part.annotations is not None:
-                logprobs += part.annotations.logprobs
-                if part.annotations.citations:
-                    message.setdefault("annotations", []).extend(encode_citations(part.annotations.citations, length))
+                _annotate(encoded, part.annotations, length)
             if part.state is not None:
                 message["extra_content"] = encode_signature(part.state)
             length += len(part.text)
-        elif isinstance(part, Call):
+        elif type(part) is Call:
             message.setdefault("tool_calls", []).append(encode_call(part))
-        elif isinstance(part, Thought):
-            if part.text:
-                pieces.setdefault("reasoning_content", []).append(part.text)
+        elif type(part) is Thought:
+            thoughts.append(part.text)
             if part.state is not None:
                 message.setdefault("reasoning_details", []).extend(entries_of(part.state))
-        elif isinstance(part, Refusal):
-            pieces.setdefault("refusal", []).append(part.text)
-        elif isinstance(part, File):
+        elif type(part) is Refusal:
+            message["refusal"] = message.get("refusal", "") + part.text
+        elif type(part) is File:
             message.setdefault("images", []).append(encode_file(part))
-    for key, texts in pieces.items():
-        message[key] = "".join(texts)
-    if not (pieces.keys() & {"content", "refusal"} or "tool_calls" in message):
-        message["content"] = ""
+    if texts or not ("tool_calls" in message or "refusal" in message):
+        message["content"] = "".join(texts)
+    if any(thoughts):
+        message["reasoning_content"] = "".join(thoughts)
     if choice.state is not None:
         message["reasoning_details"] = entries_of(choice.state)
-    encoded = {"index": choice.index, "message": message, "finish_reason": choice.finish}
-    if logprobs:
-        encoded["logprobs"] = {"content": logprobs, "refusal": None}
     return encoded
+
+
+def _annotate(encoded: Json, annotations: Annotations, offset: int) -> None:
+    if annotations.citations:
+        encoded["message"].setdefault("annotations", []).extend(encode_citations(annotations.citations, offset))
+    if annotations.logprobs:
+        encoded.setdefault("logprobs", {"content": [], "refusal": None})["content"] += annotations.logprobs

@@ -16,7 +16,8 @@ from ...ir.parts import Annotations, Call, Text
 from ...ir.response import OTHER
 from ...ir.sink import REFUSAL, SUMMARY, TEXT, THOUGHT, LiveCall, LivePart
 from ...passes.failures import is_error, read_failure
-from ...passes.lifecycle import Flow, Lifecycle
+from ...passes.flow import Flow
+from ...passes.lifecycle import Lifecycle
 from ..base import Decoder, Protocol
 from ..openai_common.annotations import read_citations
 from . import details
@@ -76,9 +77,9 @@ class StreamDecoder(Decoder):
                 return
             job.drop_others(event, ANSWER_KEYS, ROOT, ANSWER_CODES)
         choices = fields.array(event, "choices", ROOT)
-        if not life.started:
+        if not life.started and (choices or event.get("id")):
             life.describe(*read_head(event))
-        elif has_usage and not choices:
+        elif life.started and has_usage and not choices:
             life.ended = True
         for position, item in enumerate(choices):
             at = ("choices", position)
@@ -209,7 +210,7 @@ class StreamDecoder(Decoder):
         if raw := fields.string(item, "finish_reason", at):
             if choice.details:
                 self._end_details(choice)
-            flow.finish(FINISHES.get(raw, OTHER), raw, (at, "finish_reason"))
+            self.life.finish(flow, FINISHES.get(raw, OTHER), raw, (at, "finish_reason"))
 
     def end(self) -> None:
         for choice in self.choices.values():

@@ -8,6 +8,7 @@ from ...ir.parts import REDACTED, SIGNATURE, Call, File, Opaque, Part, State, Te
 from ...passes.marks import MARK_KEYS, read_mark
 from ...passes.media import file_from_bytes, file_from_text, file_from_url
 
+LOADED = "Tool loaded: "
 _TEXT_KEYS = MARK_KEYS | {"type", "text"}
 _CALL_KEYS = MARK_KEYS | {"type", "id", "name", "input"}
 _FILE_KEYS = MARK_KEYS | {"type", "source", "title"}
@@ -42,15 +43,16 @@ def read_block(block: object, at: At, parts: list[Part], job: Conversion) -> Non
             parts.append(Text(fields.string(block, "text", at), read_mark(block, at, job)))
             job.drop_others(block, _TEXT_KEYS, at, _CODES)
     elif kind == "tool_use":
-        parts.append(read_call(block, at, job))
+        id, name, arguments = block.get("id"), block.get("name"), block.get("input")
+        if type(id) is str and name and type(name) is str and type(arguments) is dict and len(block) == 4:
+            parts.append(Call(id, name, job.own(arguments, (at, "input")), at))
+        else:
+            parts.append(_read_call(block, at, job))
     else:
         _read_other(fields.required_string(block, "type", at), block, at, parts, job)
 
 
-def read_call(block: Json, at: At, job: Conversion) -> Call:
-    id, name, arguments = block.get("id"), block.get("name"), block.get("input")
-    if isinstance(id, str) and name and isinstance(name, str) and isinstance(arguments, dict) and len(block) == 4:
-        return Call(id, name, job.own(arguments, (at, "input")), at)
+def _read_call(block: Json, at: At, job: Conversion) -> Call:
     job.drop_others(block, _CALL_KEYS, at, defaults=_DEFAULTS)
     arguments = job.own(fields.mapping(block, "input", at), (at, "input"))
     id, name = fields.string(block, "id", at), fields.required_string(block, "name", at)
@@ -72,7 +74,7 @@ def _read_other(kind: str, block: Json, at: At, parts: list[Part], job: Conversi
         parts.append(Text(text, read_mark(block, at, job)))
         job.drop_others(block, _FILE_KEYS | {"content"}, at, _CODES, _DEFAULTS)
     elif kind == "tool_reference":
-        parts.append(Text(f"Tool loaded: {fields.string(block, 'tool_name', at)}", read_mark(block, at, job)))
+        parts.append(Text(LOADED + fields.string(block, "tool_name", at), read_mark(block, at, job)))
     elif kind == "compaction" and block.get("content"):  # the summary is all that the client keeps of what preceded it
         parts.append(Text(fields.string(block, "content", at), read_mark(block, at, job)))
         job.drop_others(block, _TEXT_KEYS | {"content"}, at)

@@ -3,11 +3,10 @@
 from ...core import fields
 from ...core.conversion import Conversion
 from ...core.paths import ROOT, At, Json
-from ...core.reasoning import Intent
+from ...core.reasoning import NO_INTENT, Intent
+from ...ir.request import Request
 from ...models import ClaudeModel, claude_model
 from ...passes.effort import (
-    NO_INTENT,
-    Controls,
     asks_for_amount,
     budget_for_effort,
     effort_of,
@@ -34,32 +33,36 @@ def read_reasoning(payload: Json, job: Conversion) -> tuple[Intent, At]:
     return intent_at(where, mode, effort, budget, display != "omitted" if display else None), where
 
 
-def write_reasoning(body: Json, controls: Controls, job: Conversion) -> None:
-    model, intent = claude_model(controls.family), controls.intent
+def write_reasoning(body: Json, request: Request, job: Conversion) -> None:
+    model, intent = claude_model(request.family), request.intent
     if intent is NO_INTENT:
         pass
     elif intent.disabled:
-        _write_least(body, model, controls, job)
+        _write_least(body, model, request, job)
     elif not asks_for_amount(intent) and model.least_thinking == "disabled":
         if intent.include_thoughts:
-            job.report("reasoning_visibility_unsupported", controls.at, "thoughts are wanted, but thinking is not on")
+            job.report(
+                "reasoning_visibility_unsupported", request.intent_at, "thoughts are wanted, but thinking is not on"
+            )
     elif model.manual_thinking and (exact_budget(intent) or not model.adaptive_thinking):
-        _write_manual(body, model, controls, job)
+        _write_manual(body, model, request, job)
     else:
-        _write_adaptive(body, model, controls, job)
+        _write_adaptive(body, model, request, job)
     if "temperature" in body or "top_p" in body or "top_k" in body:
-        _drop_sampling(body, model, controls, job)
+        _drop_sampling(body, model, request, job)
 
 
-def _write_least(body: Json, model: ClaudeModel, controls: Controls, job: Conversion) -> None:
+def _write_least(body: Json, model: ClaudeModel, request: Request, job: Conversion) -> None:
     body["thinking"] = {"type": model.least_thinking}
     if model.least_thinking != "disabled":
         body.setdefault("output_config", {})["effort"] = "low"
-        job.report("claude_thinking_disable_unsupported", controls.at, "this model always thinks, so it thinks little")
+        job.report(
+            "claude_thinking_disable_unsupported", request.intent_at, "this model always thinks, so it thinks little"
+        )
 
 
-def _write_adaptive(body: Json, model: ClaudeModel, controls: Controls, job: Conversion) -> None:
-    intent = controls.intent
+def _write_adaptive(body: Json, model: ClaudeModel, request: Request, job: Conversion) -> None:
+    intent = request.intent
     if intent.mode == model.least_thinking == "between_tools":
         body["thinking"] = {"type": "between_tools"}
     else:
@@ -67,28 +70,28 @@ def _write_adaptive(body: Json, model: ClaudeModel, controls: Controls, job: Con
         if intent.include_thoughts is not None:
             body["thinking"]["display"] = "summarized" if intent.include_thoughts else "omitted"
     if exact_budget(intent):
-        job.report("claude_budget_adjusted", controls.at, "this model takes an effort, and no exact budget")
+        job.report("claude_budget_adjusted", request.intent_at, "this model takes an effort, and no exact budget")
     if asks_for_amount(intent):
-        _write_effort(body, model, controls, job)
+        _write_effort(body, model, request, job)
 
 
-def _write_effort(body: Json, model: ClaudeModel, controls: Controls, job: Conversion) -> None:
-    effort = stand_in(effort_of(controls.intent, controls.at, job), model.efforts, controls.at, job)
+def _write_effort(body: Json, model: ClaudeModel, request: Request, job: Conversion) -> None:
+    effort = stand_in(effort_of(request.intent, request.intent_at, job), model.efforts, request.intent_at, job)
     body.setdefault("output_config", {})["effort"] = effort
 
 
-def _write_manual(body: Json, model: ClaudeModel, controls: Controls, job: Conversion) -> None:
+def _write_manual(body: Json, model: ClaudeModel, request: Request, job: Conversion) -> None:
     obstacle = manual_obstacle(body)
-    budget = None if obstacle else _fitting_budget(body, controls, job)
+    budget = None if obstacle else _fitting_budget(body, request, job)
     if budget is None:
         obstacle = obstacle or "the token limit leaves no room for the least budget"
-        job.report("claude_thinking_removed", controls.at, f"thinking is off, as {obstacle}")
+        job.report("claude_thinking_removed", request.intent_at, f"thinking is off, as {obstacle}")
         return
     body["thinking"] = {"type": "enabled", "budget_tokens": budget}
-    if controls.intent.include_thoughts is False:
+    if request.intent.include_thoughts is False:
         body["thinking"]["display"] = "omitted"
-    if controls.intent.effort and model.adaptive_thinking:
-        _write_effort(body, model, controls, job)
+    if request.intent.effort and model.adaptive_thinking:
+        _write_effort(body, model, request, job)
 
 
 def manual_obstacle(body: Json) -> str:
@@ -106,19 +109,19 @@ def manual_obstacle(body: Json) -> str:
     return "" if opening in (None, "thinking", "redacted_thinking") else "the open turn has no signed thinking"
 
 
-def _fitting_budget(body: Json, controls: Controls, job: Conversion) -> int | None:
-    limit, at, exact = body.get("max_tokens"), controls.at, exact_budget(controls.intent)
+def _fitting_budget(body: Json, request: Request, job: Conversion) -> int | None:
+    limit, at, exact = body.get("max_tokens"), request.intent_at, exact_budget(request.intent)
     if type(limit) is not int:
         return None
     cap = job.context.max_output_tokens
-    if exact and exact >= limit and not controls.limit_is_clients and (cap is None or limit + exact <= cap):
+    if exact and exact >= limit and request.default_limit and (cap is None or limit + exact <= cap):
         limit = body["max_tokens"] = limit + exact
         job.report("claude_max_tokens_raised", at, "the default token limit grew by the thinking budget")
     if exact and exact < limit:
         budget = exact
     else:
         share = min(int(limit * job.options.thinking_budget_percentage), limit - 1)
-        budget = min(share, budget_for_effort(controls.intent, at, job) or share)
+        budget = min(share, budget_for_effort(request.intent, at, job) or share)
         if exact:
             job.report("claude_budget_adjusted", at, "the thinking budget does not fit under the token limit")
     if budget < _LEAST_BUDGET:
@@ -126,7 +129,7 @@ def _fitting_budget(body: Json, controls: Controls, job: Conversion) -> int | No
     return max(budget, _LEAST_BUDGET) if limit > _LEAST_BUDGET else None
 
 
-def _drop_sampling(body: Json, model: ClaudeModel, controls: Controls, job: Conversion) -> None:
+def _drop_sampling(body: Json, model: ClaudeModel, request: Request, job: Conversion) -> None:
     thinking = isinstance(body.get("thinking"), dict) and body["thinking"].get("type") != "disabled"
     top_p = body.get("top_p")
     if not model.sampling:
@@ -139,7 +142,7 @@ def _drop_sampling(body: Json, model: ClaudeModel, controls: Controls, job: Conv
         refused = []
     for name in refused:
         if name in body and (body.pop(name) != 1 or name == "top_k"):
-            job.report("claude_sampling_removed", controls.place_of(name), f"{name} is refused in this request")
+            job.report("claude_sampling_removed", request.place_of(name), f"{name} is refused in this request")
 
 
 def clear_reasoning(body: Json) -> None:

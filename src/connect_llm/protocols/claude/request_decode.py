@@ -1,17 +1,19 @@
 """Reading a request."""
 
+from operator import attrgetter
+
 from ...core import fields
 from ...core.context import ToolKey
 from ...core.conversion import Conversion
 from ...core.errors import invalid, wrong_type
 from ...core.paths import ROOT, At, Json
-from ...ir.parts import Part, Result
+from ...ir.parts import Part, Result, Text
 from ...ir.request import ASSISTANT, SYSTEM, USER, Message, OutputFormat, Request, Settings, Tool, ToolChoice, WebSearch
 from ...passes import web_search
 from ...passes.marks import MARK_KEYS, read_mark
 from ...passes.server_state import refuse_server_state
 from ...passes.settings import Layout, read_setting, read_settings
-from .content_decode import read_block, read_blocks
+from .content_decode import LOADED, read_block, read_blocks
 from .wire import SETTING_KEYS
 
 _LAYOUT = Layout(
@@ -25,13 +27,12 @@ _LAYOUT = Layout(
     codes={"cache_control": "cache_control_omitted", "mcp_servers": "hosted_tool_omitted"},
     defaults={"service_tier": "auto", "speed": "standard"},
 )
-_ROLES = {"user": USER, "assistant": ASSISTANT, "system": SYSTEM}
 _MODES = {"auto": "auto", "none": "none", "any": "required", "tool": "required"}
 _MESSAGE_KEYS = frozenset({"role", "content"})
 _RESULT_KEYS = MARK_KEYS | {"type", "tool_use_id", "content", "is_error"}
-_TOOL_KEYS = MARK_KEYS | {"type", "name", "description", "input_schema", "strict"}
+_TOOL_KEYS = MARK_KEYS | {"type", "name", "description", "input_schema", "strict", "defer_loading"}
+_IS_DEFERRED = attrgetter("deferred")
 _DEFAULTS = {
-    "defer_loading": False,
     "eager_input_streaming": False,
     "allowed_callers": ["direct"],
     "status": "completed",
@@ -52,6 +53,8 @@ def decode_request(payload: Json, job: Conversion) -> Request:
     if "system" in payload:
         request.items.append(Message(SYSTEM, read_blocks(payload, "system", ROOT, job), "system"))
     _read_messages(fields.required_array(payload, "messages", ROOT), request, job)
+    if request.tools and any(map(_IS_DEFERRED, request.tools)):
+        _report_unloaded(request, job)
     if payload.get("tool_choice") is not None:
         request.choice = _read_choice(fields.mapping(payload, "tool_choice", ROOT), settings, job)
     if "metadata" in payload:
@@ -80,40 +83,38 @@ def _read_messages(messages: list[object], request: Request, job: Conversion) ->
         at = ("messages", index)
         if not isinstance(message, dict):
             raise wrong_type(at, "an object", message)
-        role, content = message.get("role"), message.get("content")
-        role = _ROLES.get(role) if isinstance(role, str) else None
-        if role is None:
+        given, content = message.get("role"), message.get("content")
+        role = USER if given == "user" else ASSISTANT if given == "assistant" else SYSTEM
+        if role is SYSTEM and given != "system":
             raise invalid((at, "role"), "expected user, assistant or system")
         if len(message) > 2 or content is None:
             job.drop_others(message, _MESSAGE_KEYS, at, defaults=_DEFAULTS)
-        if role is ASSISTANT or not (content and isinstance(content, list)):
+        if type(content) is str:
+            items.append(Message(role, [Text(content)], at))
+        elif role is ASSISTANT or not (content and isinstance(content, list)):
             items.append(Message(role, read_blocks(message, "content", at, job), at))
-            continue
-        parts: list[Part] = []
-        for position, block in enumerate(content):
-            where = (at, "content", position)
-            kind = block.get("type") if isinstance(block, dict) else None
-            if kind == "tool_result":
-                items.append(_read_result(block, where, job))
-            elif kind == "tool_addition":
-                _read_addition(block, where, request, job)
-            else:
-                read_block(block, where, parts, job)
-        if parts:
-            items.append(Message(role, parts, at))
+        else:
+            parts: list[Part] = []
+            for position, block in enumerate(content):
+                where = (at, "content", position)
+                kind = block.get("type") if isinstance(block, dict) else None
+                if kind == "tool_result":
+                    id, output = block.get("tool_use_id"), block.get("content")
+                    plain = type(id) is str and type(output) is str and len(block) == 3
+                    items.append(Result(id, output, where) if plain else _read_result(block, where, job))
+                elif kind == "tool_addition":
+                    _read_addition(block, where, request, job)
+                else:
+                    read_block(block, where, parts, job)
+            if parts:
+                items.append(Message(role, parts, at))
 
 
 def _read_result(block: Json, at: At, job: Conversion) -> Result:
-    id, content = block.get("tool_use_id"), block.get("content")
-    result = Result(
-        id if isinstance(id, str) else fields.string(block, "tool_use_id", at),
-        content if isinstance(content, str) else read_blocks(block, "content", at, job),
-        at,
-    )
-    if len(block) > 3 or id is None or content is None:
-        result.is_error, result.cache = bool(fields.boolean(block, "is_error", at)), read_mark(block, at, job)
-        job.drop_others(block, _RESULT_KEYS, at, defaults=_DEFAULTS)
-    return result
+    job.drop_others(block, _RESULT_KEYS, at, defaults=_DEFAULTS)
+    content = block["content"] if isinstance(block.get("content"), str) else read_blocks(block, "content", at, job)
+    is_error = bool(fields.boolean(block, "is_error", at))
+    return Result(fields.string(block, "tool_use_id", at), content, at, "", is_error, read_mark(block, at, job))
 
 
 def _read_addition(block: Json, at: At, request: Request, job: Conversion) -> None:
@@ -127,18 +128,32 @@ def _read_addition(block: Json, at: At, request: Request, job: Conversion) -> No
 
 
 def _read_tool(item: Json, at: At, request: Request, job: Conversion) -> None:
-    kind = fields.string(item, "type", at) if "type" in item else ""
+    name, description, schema = item.get("name"), item.get("description"), item.get("input_schema")
+    if len(item) == 3 and schema and name and type(name) is str and type(description) is str:
+        request.tools.append(Tool(name, description, schema, at, "input_schema"))
+        return
+    kind = fields.string(item, "type", at)
     if kind.startswith("web_search") and request.web_search is None:
         request.web_search = _read_search(item, at, job)
     elif kind not in ("", "custom"):
         job.drop_type("hosted_tool_omitted", at, kind)
     else:
-        name, description = fields.required_string(item, "name", at), fields.string(item, "description", at)
-        tool = Tool(name, description, item.get("input_schema"), at, "input_schema")
-        if len(item) > 3 or not (description and tool.schema):
-            tool.strict, tool.cache = bool(fields.boolean(item, "strict", at)), read_mark(item, at, job)
-            job.drop_others(item, _TOOL_KEYS, at, defaults=_DEFAULTS)
+        tool = Tool(
+            fields.required_string(item, "name", at), fields.string(item, "description", at), schema, at, "input_schema"
+        )
+        tool.strict, tool.cache = bool(fields.boolean(item, "strict", at)), read_mark(item, at, job)
+        tool.deferred = bool(fields.boolean(item, "defer_loading", at))
+        job.drop_others(item, _TOOL_KEYS, at, defaults=_DEFAULTS)
         request.tools.append(tool)
+
+
+def _report_unloaded(request: Request, job: Conversion) -> None:
+    """The target sees every tool from the start, which is a change for those that no result has loaded."""
+    results = (item.content for item in request.items if type(item) is Result and isinstance(item.content, list))
+    texts = {part.text for content in results for part in content if isinstance(part, Text)}
+    for tool in request.tools:
+        if tool.deferred and LOADED + tool.name not in texts:
+            job.drop_field(tool.at, "defer_loading")
 
 
 def _read_search(config: Json, at: At, job: Conversion) -> WebSearch:

@@ -2,14 +2,22 @@
 
 from ...core.conversion import CacheMark, Conversion
 from ...core.errors import invalid
-from ...core.paths import Json
+from ...core.paths import ROOT, Json
 from ...ir.parts import Call, File, Part, Result, Text, Thought
 from ...ir.request import ASSISTANT, USER, OutputFormat, Request, Settings, Tool, WebSearch
 from ...models import claude_model
 from ...passes import web_search
+from ...passes.limit import capped
 from ...passes.marks import CACHE_CONTROL, write_mark
 from ...passes.media import text_of
-from ...passes.settings import clamp_setting, drop_setting, fit_identifier, fit_stop_sequences, write_settings
+from ...passes.settings import (
+    clamp_setting,
+    drop_setting,
+    fit_identifier,
+    fit_stop_sequences,
+    only_limit,
+    write_settings,
+)
 from .content_encode import encode_call, encode_thought
 from .wire import SEARCH_TOOL, SETTING_KEYS
 
@@ -35,7 +43,8 @@ def encode_request(request: Request, job: Conversion) -> Json:
     if request.output:
         _encode_output(request.output, body, job)
     if request.settings:
-        _fit_settings(request.settings, body, job)
+        if not only_limit(request.settings, 1):
+            _fit_settings(request.settings, body, job)
         write_settings(request.settings, _KEYS, body, job)
     if marked:
         _write_marks(marked, job)
@@ -47,11 +56,11 @@ def encode_request(request: Request, job: Conversion) -> Json:
 
 
 def _token_limit(request: Request, job: Conversion) -> int:
-    cap = job.context.max_output_tokens
+    cap = None if job.context.max_output_tokens is None else capped(None, ROOT, job)
     if "max_tokens" in request.settings:
         limit, at = request.settings["max_tokens"]
     else:
-        default = job.options.claude_default_max_tokens
+        default, request.default_limit = job.options.claude_default_max_tokens, True
         limit, at = default(request.model) if callable(default) else cap if default is None else default, "max_tokens"
         if default is None and cap is None:
             raise invalid(at, "Claude needs a token limit; send one, or set Options.claude_default_max_tokens")

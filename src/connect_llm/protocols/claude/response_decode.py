@@ -23,7 +23,8 @@ def decode_response(payload: Json, job: Conversion) -> Response:
         fields.required_array(payload, "content", ROOT)
     choice = Choice(read_blocks(payload, "content", ROOT, job))
     choice.finish, choice.raw_finish, choice.finish_at = read_finish(payload, choice, ROOT, job)
-    return Response(fields.string(payload, "id", ROOT), fields.string(payload, "model", ROOT), None, [choice], NO_USAGE)
+    id, model, _ = fields.head(payload, "id", "model", "", ROOT)
+    return Response(id, model, None, [choice], NO_USAGE)
 
 
 def read_finish(holder: Json, choice: Choice, at: At, job: Conversion) -> Finish:

@@ -3,7 +3,7 @@
 from ...core.conversion import Conversion
 from ...core.fields import dicts_in
 from ...core.paths import ROOT, At, Json
-from ...passes.effort import Controls
+from ...ir.request import Request
 from ...passes.limit import cap_in_place
 from ...passes.unsealing import discard_envelope
 from .reasoning import clear_reasoning, read_reasoning, write_reasoning
@@ -21,7 +21,7 @@ def adjust_request(body: Json, family: str, job: Conversion) -> None:
     if changed and isinstance(body.get("thinking"), dict) and body["thinking"].get("type") == "enabled":
         intent, at = read_reasoning(body, job)  # manual thinking may no longer fit, or have a signed turn to go on
         clear_reasoning(body)
-        write_reasoning(body, Controls(intent, at, family, {}), job)
+        write_reasoning(body, Request([], [], {}, family=family, intent=intent, intent_at=at), job)
     if job.context.upstream_stream is not None:
         body["stream"] = job.context.upstream_stream
 

@@ -12,7 +12,8 @@ from ...ir.response import FAILED
 from ...ir.sink import SKIPPED, TEXT, THOUGHT, LiveCall
 from ...passes.arguments import parse_object
 from ...passes.failures import is_error, read_failure
-from ...passes.lifecycle import Flow, Lifecycle
+from ...passes.flow import Flow
+from ...passes.lifecycle import Lifecycle
 from ..base import Decoder, Protocol
 from .content_decode import read_block
 from .response_decode import read_finish
@@ -112,7 +113,8 @@ class StreamDecoder(Decoder):
 
     def _start_message(self, message: Json) -> None:
         self.protocol.read_usage(message, self.job)
-        self.life.describe(fields.string(message, "id", "message"), fields.string(message, "model", "message"))
+        if not self.life.started:
+            self.life.describe(*fields.head(message, "id", "model", "", "message"))
         flow = self.life.first()
         if message.get("content") or message.get("stop_reason"):  # a resumed turn can come whole
             for block, at in fields.mappings(message, "content", "message"):
@@ -165,7 +167,7 @@ class StreamDecoder(Decoder):
         if finish[1]:
             if finish[0] != FAILED:
                 self.end()
-            flow.finish(*finish)
+            self.life.finish(flow, *finish)
 
     def end(self) -> None:
         while self.blocks:

@@ -1,11 +1,13 @@
 """Usage. Here alone, input leaves out what was read from or written to the cache."""
 
-from ...core.fields import count, dicts_in, mapping
+from ...core.fields import dicts_in, mapping
 from ...core.format import Format
 from ...core.paths import ROOT, Json
-from ...core.usage import Usage
+from ...core.usage import Usage, read_usage
 
+_FORMAT = Format.CLAUDE
 _AT = "usage"
+_NONE: Json = {}
 
 
 def raw_usage(answer: Json) -> Json:
@@ -13,14 +15,17 @@ def raw_usage(answer: Json) -> Json:
 
 
 def decode_usage(raw: Json) -> Usage:
-    split, at = mapping(raw, "cache_creation", _AT), (_AT, "cache_creation")
-    short, long = count(split, "ephemeral_5m_input_tokens", at), count(split, "ephemeral_1h_input_tokens", at)
-    written = count(raw, "cache_creation_input_tokens", _AT) or short + long
-    cached, made = count(raw, "cache_read_input_tokens", _AT), count(raw, "output_tokens", _AT)
-    sent = count(raw, "input_tokens", _AT) + cached + written
-    thought = count(mapping(raw, "output_tokens_details", _AT), "thinking_tokens", (_AT, "output_tokens_details"))
-    short = short if short or long else written
-    return Usage(sent, made, sent + made, cached, thought, written, short, long, 0, 0, Format.CLAUDE, raw)
+    return read_usage(raw, _AT, _FORMAT, _add_up)
+
+
+def _add_up(raw: Json) -> tuple[int, ...]:
+    split = raw.get("cache_creation") or _NONE
+    short, long = +(split.get("ephemeral_5m_input_tokens") or 0), +(split.get("ephemeral_1h_input_tokens") or 0)
+    written = +(raw.get("cache_creation_input_tokens") or short + long)
+    cached, made = +(raw.get("cache_read_input_tokens") or 0), +(raw.get("output_tokens") or 0)
+    sent = (raw.get("input_tokens") or 0) + cached + written
+    thought = +((raw.get("output_tokens_details") or _NONE).get("thinking_tokens") or 0)
+    return sent, made, sent + made, cached, thought, written, short if short or long else written, long, 0, 0
 
 
 def billed_passes(raw: Json) -> list[Usage]:

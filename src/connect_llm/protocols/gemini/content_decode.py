@@ -24,25 +24,27 @@ _CODES = {"mediaProcessing": "media_processing_omitted"}
 def read_part(item: object, at: At, job: Conversion) -> Part | Result | None:
     if not isinstance(item, dict):
         raise wrong_type(at, "an object", item)
-    state = None
-    if len(item) != 1 or not ("text" in item or "functionCall" in item or "functionResponse" in item):
+    if len(item) == 1:
+        if type(text := item.get("text")) is str:
+            return Text(text)
+        if type(reply := item.get("functionResponse")) is dict:
+            return _read_result(reply, (at, "functionResponse"), job)
+    if not _READ.issuperset(item):
         item = PART_KEYS.camel(item)
-        state = read_signature(item, at, job)
-        if item.keys().isdisjoint(_READ) and (unknown := next((key for key in item if item[key]), None)):
+        if _READ.isdisjoint(item) and (unknown := next((key for key in item if item[key]), None)):
             otherwise = "response_content_omitted" if job.is_answer else "unsupported_content_block"
             job.drop_field(at, unknown, _CODES.get(unknown, otherwise))
             return None
         job.drop_others(item, _READ, at, _CODES)
+    state = read_signature(item, at, job) if "thoughtSignature" in item else None
     if item.get("functionCall") is not None:
         return read_call(fields.mapping(item, "functionCall", at), state, (at, "functionCall"), job)
     if item.get("functionResponse") is not None:
         return _read_result(fields.mapping(item, "functionResponse", at), (at, "functionResponse"), job)
-    text = item.get("text")
-    if not (text and isinstance(text, str)):
-        text = fields.string(item, "text", at)
-        if other := _read_file(item, at, job) or _read_artifact(item, at, job):
-            other.state = state
-            return other
+    text = fields.string(item, "text", at)
+    if not text and (other := _read_file(item, at, job) or _read_artifact(item, at, job)):
+        other.state = state
+        return other
     if "thought" in item and fields.boolean(item, "thought", at):
         job.has_reasoning = True
         return Thought(text, at, state) if text or state else None
@@ -58,25 +60,26 @@ def read_signature(item: Json, at: At, job: Conversion) -> State | None:
 
 
 def read_call(call: Json, state: State | None, at: At, job: Conversion) -> Call:
-    job.drop_others(call, CALL_KEYS, at)
-    arguments = job.own(fields.mapping(call, "args", at), (at, "args"))
-    return Call(fields.string(call, "id", at), fields.required_string(call, "name", at), arguments, at, None, state)
+    id, name, arguments = call.get("id", ""), call.get("name"), call.get("args")
+    if not (type(id) is str and name and type(name) is str and type(arguments) is dict and CALL_KEYS.issuperset(call)):
+        job.drop_others(call, CALL_KEYS, at)
+        id, name = fields.string(call, "id", at), fields.required_string(call, "name", at)
+        arguments = fields.mapping(call, "args", at)
+    return Call(id, name, job.own(arguments, (at, "args")), at, None, state)
 
 
 def _read_result(reply: Json, at: At, job: Conversion) -> Result:
-    job.drop_others(reply, _RESULT_KEYS, at)
-    response = fields.mapping(reply, "response", at)
+    id, name, response = reply.get("id", ""), reply.get("name"), reply.get("response")
+    if not (type(id) is str and type(name) is str and type(response) is dict and _RESULT_KEYS.issuperset(reply)):
+        job.drop_others(reply, _RESULT_KEYS, at)
+        id, name = fields.string(reply, "id", at), fields.string(reply, "name", at)
+        response = fields.mapping(reply, "response", at)
     is_error = len(response) == 1 and "error" in response
-    value = (
-        response["error"]
-        if is_error
-        else response["output"]
-        if len(response) == 1 and "output" in response
-        else response
-    )
+    value = response.get("error" if is_error else "output", response) if len(response) == 1 else response
     if not isinstance(value, str):
-        value = dumps(job.own([value], (at, "response"))[0], job.exact)
-    result = Result(fields.string(reply, "id", at), value, at, fields.string(reply, "name", at), is_error)
+        own = job.own(response, (at, "response"))
+        value = dumps(own if value is response else next(iter(own.values())), job.exact)
+    result = Result(id, value, at, name, is_error)
     if reply.get("parts"):
         parts: list[Part] = [Text(value)]
         for item, where in each(reply, "parts", at):

@@ -3,11 +3,10 @@
 from ...core import fields
 from ...core.conversion import Conversion
 from ...core.paths import ROOT, At, Json
-from ...core.reasoning import Intent
+from ...core.reasoning import NO_INTENT, Intent
+from ...ir.request import Request
 from ...models import GeminiModel, gemini_model
 from ...passes.effort import (
-    NO_INTENT,
-    Controls,
     asks_for_amount,
     budget_for_effort,
     effort_of,
@@ -21,11 +20,18 @@ _KEYS = Keys({"thinkingLevel", "thinkingBudget", "includeThoughts"})
 
 
 def config_key(payload: Json) -> str:
-    return either(payload, "generationConfig", "generation_config")
+    return (
+        "generation_config"
+        if "generation_config" in payload and not payload.get("generationConfig")
+        else "generationConfig"
+    )
 
 
 def read_reasoning(payload: Json, job: Conversion) -> tuple[Intent, At]:
-    config = fields.mapping(payload, outer := config_key(payload), ROOT)
+    outer = config_key(payload)
+    config = payload.get(outer)
+    if not isinstance(config, dict) or ("thinkingConfig" not in config and "thinking_config" not in config):
+        return NO_INTENT, outer
     thinking = fields.mapping(config, key := either(config, "thinkingConfig", "thinking_config"), outer)
     at = (outer, key)
     if not thinking:
@@ -37,19 +43,21 @@ def read_reasoning(payload: Json, job: Conversion) -> tuple[Intent, At]:
     return intent_at(at, "", "" if level == "unspecified" else level, budget, shown), at
 
 
-def write_reasoning(body: Json, controls: Controls, job: Conversion) -> None:
-    intent = controls.intent
+def write_reasoning(body: Json, request: Request, job: Conversion) -> None:
+    intent = request.intent
     if intent is NO_INTENT:
         return
-    model = gemini_model(controls.family)
+    model = gemini_model(request.family)
     thinking: Json = {}
     if asks_for_amount(intent) and model.levels is not None:
         if exact_budget(intent):
-            job.report("gemini_budget_to_level", controls.at, "this model takes a thinking level, and no exact budget")
-        effort = effort_of(intent, controls.at, job, model.default_level)
-        thinking["thinkingLevel"] = stand_in(effort, model.levels, controls.at, job, "gemini_effort_mapped")
+            job.report(
+                "gemini_budget_to_level", request.intent_at, "this model takes a thinking level, and no exact budget"
+            )
+        effort = effort_of(intent, request.intent_at, job, model.default_level)
+        thinking["thinkingLevel"] = stand_in(effort, model.levels, request.intent_at, job, "gemini_effort_mapped")
     elif asks_for_amount(intent):
-        thinking["thinkingBudget"] = _budget(model, controls, job)
+        thinking["thinkingBudget"] = _budget(model, request, job)
     if intent.include_thoughts is not None and thinking.get("thinkingBudget") != 0:
         thinking["includeThoughts"] = intent.include_thoughts
     if thinking:
@@ -57,14 +65,16 @@ def write_reasoning(body: Json, controls: Controls, job: Conversion) -> None:
         body[key] = fields.mapping(body, key, ROOT) | {"thinkingConfig": thinking}
 
 
-def _budget(model: GeminiModel, controls: Controls, job: Conversion) -> int:
-    intent = controls.intent
-    wanted = 0 if intent.disabled else exact_budget(intent) or budget_for_effort(intent, controls.at, job) or -1
+def _budget(model: GeminiModel, request: Request, job: Conversion) -> int:
+    intent = request.intent
+    wanted = 0 if intent.disabled else exact_budget(intent) or budget_for_effort(intent, request.intent_at, job) or -1
     if wanted == -1 or (wanted == 0 and model.stops_thinking):
         return wanted
     budget = min(max(wanted, model.budgets[0]), model.budgets[1])
     if budget != wanted:
-        job.report("gemini_budget_adjusted", controls.at, f"the thinking budget became {budget}, the nearest allowed")
+        job.report(
+            "gemini_budget_adjusted", request.intent_at, f"the thinking budget became {budget}, the nearest allowed"
+        )
     return budget
 
 

@@ -13,6 +13,7 @@ from ...passes import web_search
 from ...passes.server_state import refuse_server_state
 from ...passes.settings import Layout, read_settings
 from .content_decode import read_part
+from .reasoning import config_key
 from .spelling import Keys, each, either, snake_case
 from .wire import SETTING_KEYS
 
@@ -39,6 +40,8 @@ _TOP = ("model", "contents", "systemInstruction", "generationConfig", "tools", "
 _OUTPUT = ("responseMimeType", "responseJsonSchema", "responseSchema", "responseFormat")
 _TOP_LAYOUT = _layout({}, _TOP, _CODES, {"store": False})
 _CONFIG_LAYOUT = _layout(SETTING_KEYS, (*_OUTPUT, "thinkingConfig"), _CODES, {"responseModalities": ["TEXT"]})
+_USUAL = frozenset(_TOP) - {"cachedContent"}
+_OUTPUT_SPELLINGS = frozenset({*_OUTPUT, *map(snake_case, _OUTPUT)})
 _OUTPUT_KEYS = Keys({*_OUTPUT, "mimeType"})
 _SEARCHES = ("googleSearch", "googleSearchRetrieval")
 _TOOL_KEYS = Keys({"functionDeclarations", *_SEARCHES})
@@ -66,52 +69,83 @@ _MODES = {
 
 def decode_request(payload: Json, job: Conversion) -> Request:
     request = Request([], [], {})
-    read_settings(payload, _TOP_LAYOUT, ROOT, request.settings, job)
-    if payload.get(key := either(payload, "cachedContent", "cached_content")):
-        refuse_server_state("cached_content_omitted", key, job)
-    if (system := payload.get(key := either(payload, "systemInstruction", "system_instruction"))) is not None:
-        if isinstance(system, str):
-            request.items.append(Message(SYSTEM, [Text(system)], key))
-        else:
-            _read_content(fields.mapping(payload, key, ROOT), SYSTEM, key, request.items, job)
-    if not isinstance(payload.get("contents"), dict):
-        fields.required_array(payload, "contents", ROOT)
-    for content, at in each(payload, "contents", ROOT):
-        given = content.get("role") or ""
-        role = _ROLES.get(given) or _ROLES.get(given.lower()) if isinstance(given, str) else None
-        if role is None:
-            raise invalid((at, "role"), "expected user or model")
-        _read_content(content, role, at, request.items, job)
-    for item in request.items:
-        if type(item) is Message and item.role is ASSISTANT and len(item.parts) > 1 and type(item.parts[1]) is not Call:
-            item.parts = _join_chunks(item.parts)
+    if not _USUAL.issuperset(payload):
+        read_settings(payload, _TOP_LAYOUT, ROOT, request.settings, job)
+        if payload.get(key := either(payload, "cachedContent", "cached_content")):
+            refuse_server_state("cached_content_omitted", key, job)
+    if "systemInstruction" in payload or "system_instruction" in payload:
+        _read_system(payload, either(payload, "systemInstruction", "system_instruction"), request.items, job)
+    contents = payload.get("contents")
+    _read_contents(
+        [contents] if isinstance(contents, dict) else fields.required_array(payload, "contents", ROOT),
+        request.items,
+        job,
+    )
     if "tools" in payload:
         for tool, at in each(payload, "tools", ROOT):
             _read_tool(_TOOL_KEYS.camel(tool), at, request, job)
-    if (key := either(payload, "toolConfig", "tool_config")) in payload:
+    if "toolConfig" in payload or "tool_config" in payload:
+        key = either(payload, "toolConfig", "tool_config")
         request.choice = _read_choice(_CALLING_KEYS.camel(fields.mapping(payload, key, ROOT)), key, job)
-    if config := fields.mapping(payload, key := either(payload, "generationConfig", "generation_config"), ROOT):
+    if "generationConfig" in payload or "generation_config" in payload:
+        config = fields.mapping(payload, key := config_key(payload), ROOT)
         read_settings(config, _CONFIG_LAYOUT, key, request.settings, job)
         if not _OUTPUT_SPELLINGS.isdisjoint(config):
             request.output = _read_output(_OUTPUT_KEYS.camel(config), key, job)
     return request
 
 
-_OUTPUT_SPELLINGS = frozenset({*_OUTPUT, *map(snake_case, _OUTPUT)})
+def _read_system(payload: Json, key: str, items: list[Message | Result], job: Conversion) -> None:
+    if isinstance(payload[key], str):
+        items.append(Message(SYSTEM, [Text(payload[key])], key))
+    elif parts := _read_parts(fields.mapping(payload, key, ROOT), key, items, job):
+        items.append(Message(SYSTEM, parts, key))
 
 
-def _read_content(content: Json, role: str, at: At, items: list[Message | Result], job: Conversion) -> None:
-    if len(content) > 2 or "role" not in content or "parts" not in content:
-        job.drop_others(content, _CONTENT_KEYS, at)
+def _read_contents(contents: list[object], items: list[Message | Result], job: Conversion) -> None:
+    turn: Message | None = None  # the model's, while its contents follow each other
+    chunked: dict[int, Message] = {}
+    for index, content in enumerate(contents):
+        at = ("contents", index)
+        if not isinstance(content, dict):
+            raise wrong_type(at, "an object", content)
+        given = content.get("role")
+        role = USER if given == "user" else ASSISTANT if given == "model" else _other_role(content, at)
+        parts = _read_parts(content, at, items, job)
+        if not parts:
+            continue
+        if role is not ASSISTANT:
+            items.append(Message(role, parts, at))
+        elif turn is not None and items[-1] is turn:
+            turn.parts += parts
+            chunked[id(turn)] = turn
+        else:
+            items.append(turn := Message(role, parts, at))
+            if len(parts) > 1 and type(parts[1]) is not Call:
+                chunked[id(turn)] = turn
+    for turn in chunked.values():
+        turn.parts = _join_chunks(turn.parts)
+
+
+def _other_role(content: Json, at: At) -> str:
+    role = _ROLES.get(fields.string(content, "role", at).lower())
+    if role is None:
+        raise invalid((at, "role"), "expected user or model")
+    return role
+
+
+def _read_parts(content: Json, at: At, items: list[Message | Result], job: Conversion) -> list[Part]:
+    """Results go straight to `items`."""
     given = content.get("parts")
-    if not isinstance(given, list):
-        if given is not None and not isinstance(given, dict):
-            raise wrong_type((at, "parts"), "an array", given)
-        given = [given] if given else []
+    if type(given) is not list or len(content) != 2 or "role" not in content:
+        job.drop_others(content, _CONTENT_KEYS, at)
+        given = [given] if isinstance(given, dict) else fields.array(content, "parts", at)
     parts: list[Part] = []
     for index, item in enumerate(given):
         part = read_part(item, (at, "parts", index), job)
-        if isinstance(part, Result):
+        if type(part) is Text or type(part) is Call:
+            parts.append(part)
+        elif isinstance(part, Result):
             items.append(part)
         elif isinstance(part, Opaque):
             job.drop_type(part.code, part.at, part.type)
@@ -119,10 +153,7 @@ def _read_content(content: Json, role: str, at: At, items: list[Message | Result
                 parts.append(Text("", state=part.state))
         elif part is not None:
             parts.append(part)
-    if role is ASSISTANT and items and type(last := items[-1]) is Message and last.role is ASSISTANT:
-        last.parts += parts
-    elif parts:
-        items.append(Message(role, parts, at))
+    return parts
 
 
 def _join_chunks(parts: list[Part]) -> list[Part]:
@@ -160,8 +191,9 @@ def _read_tool(tool: Json, at: At, request: Request, job: Conversion) -> None:
 
 
 def _read_function(item: Json, at: At, job: Conversion) -> Tool:
-    item = _FUNCTION_KEYS.camel(item)
-    job.drop_others(item, _FUNCTION_KEYS, at)
+    if not _FUNCTION_KEYS.issuperset(item):
+        item = _FUNCTION_KEYS.camel(item)
+        job.drop_others(item, _FUNCTION_KEYS, at)
     key = "parameters" if item.get("parametersJsonSchema") is None else "parametersJsonSchema"
     tool = Tool(
         fields.required_string(item, "name", at), fields.string(item, "description", at), item.get(key), at, key

@@ -6,7 +6,7 @@ from ...ir.parts import Call, File, Text
 from ...ir.request import ASSISTANT, Request, Tool, ToolChoice, WebSearch
 from ...models import PLACEHOLDER_SIGNATURE, gemini_model
 from ...passes import web_search
-from ...passes.settings import clamp_setting, drop_setting, fit_stop_sequences, write_settings
+from ...passes.settings import clamp_setting, drop_setting, fit_stop_sequences, only_limit, write_settings
 from .content_encode import encode_file, encode_part
 from .wire import SETTING_KEYS
 
@@ -29,7 +29,8 @@ def encode_request(request: Request, job: Conversion) -> Json:
         _add_search(request.web_search, request, body, job)
     config: Json = {}
     if request.settings:
-        _fit_settings(request, job)
+        if not only_limit(request.settings, 1):
+            _fit_settings(request, job)
         write_settings(request.settings, _KEYS, config, job)
     if request.output:
         config["responseMimeType"] = "application/json"

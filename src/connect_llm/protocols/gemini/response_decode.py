@@ -38,15 +38,21 @@ _LOGPROB_KEYS = Keys({"chosenCandidates", "topCandidates", "logProbability"})
 
 
 def decode_response(payload: Json, job: Conversion) -> Response:
-    payload = read_answer(payload, job)
-    response = Response(*read_head(payload), [], NO_USAGE)
-    for given, at in fields.mappings(payload, "candidates", ROOT):
+    if not ANSWER_KEYS.issuperset(payload):
+        payload = read_answer(payload, job)
+    id, model, created = read_head(payload)
+    response = Response(id, model, created, [], NO_USAGE)
+    for position, given in enumerate(fields.array(payload, "candidates", ROOT)):
+        at = ("candidates", position)
         candidate, items = read_candidate(given, at, job)
-        where = (at, "content", "parts")
-        parts = [part for index, item in enumerate(items) if (part := read_answer_part(item, (where, index), job))]
-        if candidate.get("logprobsResult") and (text := next((p for p in parts if isinstance(p, Text)), None)):
+        parts: list[Part] = []
+        for index, item in enumerate(items):
+            if (part := read_answer_part(item, (at, "content", "parts", index), job)) is not None:
+                parts.append(part)
+        if "logprobsResult" in candidate and (text := next((p for p in parts if isinstance(p, Text)), None)):
             text.annotations = read_logprobs(candidate, at)
-        response.choices.append(Choice(parts, *(read_finish(candidate, at) or NO_FINISH), at, len(response.choices)))
+        reason, raw, where = read_finish(candidate, at) or NO_FINISH
+        response.choices.append(Choice(parts, reason, raw, where, at, position))
     if not response.choices:
         if is_blocked(payload, job):
             response.choices.append(Choice([], FILTERED))
@@ -56,19 +62,19 @@ def decode_response(payload: Json, job: Conversion) -> Response:
 
 
 def read_answer(payload: Json, job: Conversion) -> Json:
-    if not payload.keys() <= ANSWER_KEYS:
-        payload = ANSWER_KEYS.camel(payload)
-        job.drop_others(payload, ANSWER_KEYS, ROOT)
+    payload = ANSWER_KEYS.camel(payload)
+    job.drop_others(payload, ANSWER_KEYS, ROOT)
     return payload
 
 
 def read_head(payload: Json) -> tuple[str, str, int | None]:
-    created = fields.string(payload, "createTime", ROOT)
+    head = fields.head(payload, "responseId", "modelVersion", "", ROOT)
+    if payload.get("createTime") is None:
+        return head
     try:
-        seconds = int(datetime.fromisoformat(created).timestamp()) if created else None
-    except (ValueError, OverflowError):
+        return head[0], head[1], int(datetime.fromisoformat(payload["createTime"]).timestamp())
+    except (TypeError, ValueError, OverflowError):
         raise invalid("createTime", "expected an RFC 3339 time") from None
-    return fields.string(payload, "responseId", ROOT), fields.string(payload, "modelVersion", ROOT), seconds
 
 
 def is_blocked(payload: Json, job: Conversion) -> bool:

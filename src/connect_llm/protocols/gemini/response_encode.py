@@ -32,7 +32,7 @@ def encode_head(response: Response) -> Json:
 def encode_final(response: Response, include_usage: bool, job: Conversion) -> Json:
     """A whole response, or a stream's last chunk."""
     body = encode_head(response)
-    body["candidates"] = [_encode_candidate(choice) for choice in response.choices]
+    body["candidates"] = list(map(_encode_candidate, response.choices))
     if include_usage and response.usage.source is not None:
         body["usageMetadata"] = usage_for(response.usage, job, encode_usage)
     return body
@@ -42,8 +42,9 @@ def _encode_candidate(choice: Choice) -> Json:
     parts: list[Json] = []
     logprobs: list[Json] = []
     for part in choice.parts:
-        if isinstance(part, Text):
-            logprobs += part.annotations.logprobs if part.annotations else ()
+        if type(part) is Text:
+            if part.annotations is not None:
+                logprobs += part.annotations.logprobs
             if not (part.text or part.state):
                 continue
         parts.append(encode_part(part))

@@ -17,7 +17,7 @@ class Keys(frozenset[str]):
 
     def camel(self, holder: Json) -> Json:
         """The object with its known keys in camelCase. Unknown keys keep their spelling, for diagnostics."""
-        if holder.keys() <= self:
+        if self.issuperset(holder):
             return holder
         return {self.snake.get(key, key): value for key, value in holder.items() if value is not None}
 

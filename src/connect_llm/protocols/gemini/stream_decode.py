@@ -7,7 +7,8 @@ from ...core.paths import ROOT, At, Json
 from ...ir.response import FAILED, FILTERED, STOP
 from ...ir.sink import TEXT, LiveCall
 from ...passes.failures import is_error, read_failure
-from ...passes.lifecycle import Flow, Lifecycle
+from ...passes.flow import Flow
+from ...passes.lifecycle import Lifecycle
 from ..base import Decoder, Protocol
 from .content_decode import CALL_KEYS, PART_KEYS, read_call, read_signature
 from .partial_args import PartialArguments
@@ -23,6 +24,9 @@ from .response_decode import (
 )
 from .usage import raw_usage
 
+_WHOLE_CALL = frozenset({"id", "name", "args"})
+_USUAL_KEYS = ANSWER_KEYS - {"promptFeedback"}
+
 
 class StreamDecoder(Decoder):
     __slots__ = ("partial",)
@@ -33,16 +37,22 @@ class StreamDecoder(Decoder):
 
     def feed(self, event: Json) -> None:
         life, job = self.life, self.job
-        usual = ANSWER_KEYS.issuperset(event)
         if raw := raw_usage(event):
             job.add_usage(raw)
-        if not usual and is_error(event):
-            life.fail(read_failure(event))
-            return
-        event = event if usual else read_answer(event, job)
+        candidates = event.get("candidates")
+        if type(candidates) is not list or not _USUAL_KEYS.issuperset(event):
+            if is_error(event):
+                life.fail(read_failure(event))
+                return
+            event = read_answer(event, job)
+            candidates = fields.array(event, "candidates", ROOT)
+            if is_blocked(event, job):
+                if not life.started:
+                    life.describe(*read_head(event))
+                life.first().finish(FILTERED, "", "promptFeedback")
         if not life.started:
             life.describe(*read_head(event))
-        for position, given in enumerate(fields.array(event, "candidates", ROOT)):
+        for position, given in enumerate(candidates):
             at = ("candidates", position)
             candidate, items = read_candidate(given, at, job)
             index = candidate.get("index", 0)
@@ -50,23 +60,27 @@ class StreamDecoder(Decoder):
             if flow is None and (flow := life.flow(fields.count(candidate, "index", at), at)) is None:
                 continue
             finish = read_finish(candidate, at) if "finishReason" in candidate else None
-            for number, item in enumerate(items if finish is None or finish[0] != FAILED else ()):
-                if isinstance(item, dict) and len(item) == 1 and isinstance(text := item.get("text"), str):
+            if finish is not None and finish[0] == FAILED:  # before its calls can leave
+                life.finish(flow, *finish)
+                return
+            for number, item in enumerate(items):
+                if type(item) is dict and len(item) == 1 and type(text := item.get("text")) is str:
                     flow.text(TEXT, text, at)
                 else:
                     self._part(item, (at, "content", "parts", number), flow)
             if "logprobsResult" in candidate:
                 flow.annotate(read_logprobs(candidate, at))
             if finish is not None:
-                if self.partial and finish[0] != FAILED:
+                if self.partial:
                     self._end_call(flow, whole=finish[0] == STOP)
                 flow.finish(*finish)
-        if "promptFeedback" in event and is_blocked(event, job):
-            life.first().finish(FILTERED, "", "promptFeedback")
 
     def _part(self, item: object, at: At, flow: Flow) -> None:
-        if isinstance(item, dict) and "text" not in item and self._continues_call(PART_KEYS.camel(item), at, flow):
-            return
+        if isinstance(item, dict) and "text" not in item:
+            call = item.get("functionCall")
+            whole = not self.partial and isinstance(call, dict) and call.get("name") and _WHOLE_CALL.issuperset(call)
+            if not whole and self._continues_call(PART_KEYS.camel(item), at, flow):
+                return
         part = read_answer_part(item, at, self.job)
         if part is not None:
             flow.add(part)

@@ -1,11 +1,12 @@
 """Usage. Here alone, output leaves out the thoughts."""
 
-from ...core.fields import count, mapping
+from ...core.fields import mapping
 from ...core.format import Format
 from ...core.paths import ROOT, Json
-from ...core.usage import Usage
+from ...core.usage import Usage, read_usage
 from .spelling import Keys
 
+_FORMAT = Format.GEMINI
 _AT = "usageMetadata"
 _COUNTS = Keys(
     f"{name}TokenCount" for name in ("prompt", "toolUsePrompt", "candidates", "thoughts", "cachedContent", "total")
@@ -13,16 +14,20 @@ _COUNTS = Keys(
 
 
 def raw_usage(answer: Json) -> Json:
-    return mapping(answer, _AT if _AT in answer else "usage_metadata", ROOT)
+    raw = answer.get(_AT)
+    return raw if type(raw) is dict else mapping(answer, _AT if _AT in answer else "usage_metadata", ROOT)
 
 
 def decode_usage(raw: Json) -> Usage:
-    counts = raw if "totalTokenCount" in raw else _COUNTS.camel(raw)
-    thought, cached = count(counts, "thoughtsTokenCount", _AT), count(counts, "cachedContentTokenCount", _AT)
-    sent = count(counts, "promptTokenCount", _AT) + count(counts, "toolUsePromptTokenCount", _AT)
-    made = count(counts, "candidatesTokenCount", _AT) + thought
-    total = count(counts, "totalTokenCount", _AT) or sent + made
-    return Usage(sent, made, total, cached, thought, 0, 0, 0, 0, 0, Format.GEMINI, raw)
+    return read_usage(raw, _AT, _FORMAT, _add_up)
+
+
+def _add_up(raw: Json) -> tuple[int, ...]:
+    get = (raw if "totalTokenCount" in raw else _COUNTS.camel(raw)).get
+    thought, cached = +(get("thoughtsTokenCount") or 0), +(get("cachedContentTokenCount") or 0)
+    sent = (get("promptTokenCount") or 0) + (get("toolUsePromptTokenCount") or 0)
+    made = (get("candidatesTokenCount") or 0) + thought
+    return sent, made, +(get("totalTokenCount") or sent + made), cached, thought, 0, 0, 0, 0, 0
 
 
 def encode_usage(usage: Usage) -> Json:

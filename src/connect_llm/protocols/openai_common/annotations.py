@@ -1,7 +1,10 @@
 """Citations and log probabilities on text."""
 
+from math import inf
+
 from ...core import fields
 from ...core.conversion import Conversion
+from ...core.errors import invalid
 from ...core.paths import At, Json
 from ...ir.parts import Citation
 
@@ -26,15 +29,20 @@ def citation_fields(citation: Citation, offset: int = 0) -> Json:
     return {"url": citation.url, "title": citation.title, "start_index": start, "end_index": end}
 
 
-def read_logprobs(holder: Json, key: str, at: At, job: Conversion) -> list[Json]:
+def read_logprobs(holder: Json, key: str, at: At) -> list[Json]:
     return [
-        _logprob(entry, where, job)
-        | {"top_logprobs": [_logprob(*top, job) for top in fields.mappings(entry, "top_logprobs", where)]}
+        _logprob(entry, where)
+        | {"top_logprobs": [_logprob(*top) for top in fields.mappings(entry, "top_logprobs", where)]}
         for entry, where in fields.mappings(holder, key, at)
     ]
 
 
-def _logprob(entry: Json, at: At, job: Conversion) -> Json:
-    token = fields.string(entry, "token", at)
-    spelled = job.own(fields.array(entry, "bytes", at), (at, "bytes")) or list(token.encode("utf-8", "replace"))
-    return {"token": token, "logprob": fields.number(entry, "logprob", at) or 0.0, "bytes": spelled}
+def _logprob(entry: Json, at: At) -> Json:
+    token, logprob, spelled = entry.get("token"), entry.get("logprob"), entry.get("bytes")
+    if not (type(token) is str and type(logprob) is float and -inf < logprob < inf):
+        token, logprob = fields.string(entry, "token", at), fields.number(entry, "logprob", at) or 0.0
+    try:
+        spelled = bytes(spelled) if type(spelled) is list else token.encode("utf-8", "replace")
+    except (TypeError, ValueError):
+        raise invalid((at, "bytes"), "expected an array of bytes") from None
+    return {"token": token, "logprob": logprob, "bytes": list(spelled)}

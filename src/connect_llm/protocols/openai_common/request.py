@@ -44,15 +44,11 @@ _JSON_WORD = re.compile("json", re.IGNORECASE)
 
 
 def read_function(function: Json, at: At) -> Tool:
-    description = function.get("description")
-    return Tool(
-        fields.required_string(function, "name", at),
-        description if isinstance(description, str) else fields.string(function, "description", at),
-        function.get("parameters"),
-        at,
-        "parameters",
-        "strict" in function and bool(fields.boolean(function, "strict", at)),
-    )
+    name, description, strict = function.get("name"), function.get("description", ""), function.get("strict", False)
+    if not (name and type(name) is str and type(description) is str and type(strict) is bool):
+        name, description = fields.required_string(function, "name", at), fields.string(function, "description", at)
+        strict = bool(fields.boolean(function, "strict", at))
+    return Tool(name, description, function.get("parameters"), at, "parameters", strict)
 
 
 def read_mode(mode: str, at: At) -> str:

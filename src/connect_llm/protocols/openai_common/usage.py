@@ -1,14 +1,12 @@
 """Usage. The two formats differ only in their words for input and output."""
 
-from ...core.fields import count, mapping
 from ...core.format import Format
 from ...core.paths import Json
-from ...core.usage import Usage
+from ...core.usage import Usage, read_usage
 
-_AT = "usage"
 _LIFETIMES = "cache_write_tokens_details"
-_WRITE_KEYS = ("cache_write_tokens", "cached_creation_tokens", "cache_creation_input_tokens")
-_HIT_KEYS = ("prompt_cache_hit_tokens", "cached_tokens", "num_cached_tokens")  # DeepSeek, Kimi, Mistral
+_CREATION = "cache_creation_input_tokens"
+_NONE: Json = {}
 
 
 class Spelling:
@@ -20,36 +18,33 @@ class Spelling:
         self.output, self.output_details = f"{output}_tokens", f"{output}_tokens_details"
 
     def decode(self, raw: Json) -> Usage:
-        details, at = mapping(raw, self.input_details, _AT), (_AT, self.input_details)
-        sent, made = count(raw, self.input, _AT), count(raw, self.output, _AT)
-        if not sent and raw.get(self.input) is None:
-            sent = count(raw, "prompt_cache_hit_tokens", _AT) + count(raw, "prompt_cache_miss_tokens", _AT)
-        if details.get("cached_tokens") is not None:
-            cached = count(details, "cached_tokens", at)
-        else:
-            cached = next((count(raw, key, _AT) for key in _HIT_KEYS if key in raw), 0)
-        thought = count(mapping(raw, self.output_details, _AT), "reasoning_tokens", (_AT, self.output_details))
-        total = count(raw, "total_tokens", _AT)
-        if thought and total == sent + made + thought:  # xAI counts reasoning apart from the output
+        return read_usage(raw, "usage", self.format, self._add_up)
+
+    def _add_up(self, raw: Json) -> tuple[int, ...]:
+        details = raw.get(self.input_details) or _NONE
+        sent, made, cached = raw.get(self.input), +(raw.get(self.output) or 0), details.get("cached_tokens")
+        if sent is None:
+            sent = (raw.get("prompt_cache_hit_tokens") or 0) + (raw.get("prompt_cache_miss_tokens") or 0)
+        if cached is None:  # DeepSeek, Kimi and Mistral have keys of their own
+            cached = raw.get("prompt_cache_hit_tokens") or raw.get("cached_tokens") or raw.get("num_cached_tokens") or 0
+        thought = +((raw.get(self.output_details) or _NONE).get("reasoning_tokens") or 0)
+        total = +(raw.get("total_tokens") or sent + made)
+        if total == sent + made + thought:  # xAI counts reasoning apart from the output
             made += thought
-        written = short = long = 0
-        if len(details) > 1 or "cached_tokens" not in details:
-            for key in _WRITE_KEYS:
-                if key in details:
-                    written = max(written, count(details, key, at))
-        if written:
-            lifetimes = mapping(details, _LIFETIMES, at)
-            short = min(written, count(lifetimes, "ttl_30m_tokens", (at, _LIFETIMES)))
-            long = min(written, count(lifetimes, "ttl_12h_tokens", (at, _LIFETIMES)))
-        return Usage(sent, made, total or sent + made, cached, thought, written, 0, 0, short, long, self.format, raw)
+        if not (details.get("cache_write_tokens") or "cached_creation_tokens" in details or _CREATION in details):
+            return +sent, made, total, +cached, thought, 0, 0, 0, 0, 0
+        written = max(+(details.get(key) or 0) for key in ("cache_write_tokens", "cached_creation_tokens", _CREATION))
+        lifetimes = details.get(_LIFETIMES) or _NONE
+        short, long = (min(written, +(lifetimes.get(key) or 0)) for key in ("ttl_30m_tokens", "ttl_12h_tokens"))
+        return +sent, made, total, +cached, thought, written, 0, 0, short, long
 
     def encode(self, usage: Usage) -> Json:
         inward: Json = {"cached_tokens": usage.cached_tokens}
         outward: Json = {"reasoning_tokens": usage.reasoning_tokens}
         twin = SPELLINGS.get(usage.source)
         if twin is not None and usage.raw is not None:  # modalities and the like cross as they are
-            inward = _counts(usage.raw.get(twin.input_details)) | inward
-            outward = _counts(usage.raw.get(twin.output_details)) | outward
+            _add_counts(usage.raw.get(twin.input_details), inward)
+            _add_counts(usage.raw.get(twin.output_details), outward)
         if usage.cache_write_tokens:
             inward["cache_write_tokens"] = usage.cache_write_tokens
             if usage.cache_write_30m_tokens or usage.cache_write_12h_tokens:
@@ -64,8 +59,11 @@ class Spelling:
         }
 
 
-def _counts(details: Json | None) -> Json:
-    return {key: value for key, value in details.items() if type(value) is int and value >= 0} if details else {}
+def _add_counts(details: Json | None, written: Json) -> None:
+    if details and not details.keys() <= written.keys():
+        for key, value in details.items():
+            if type(value) is int and value >= 0 and key not in written:
+                written[key] = value
 
 
 SPELLINGS: dict[Format | None, Spelling] = {

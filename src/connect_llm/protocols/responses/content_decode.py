@@ -17,7 +17,8 @@ MESSAGE_KEYS = ITEM_KEYS | {"role", "content", "phase"}
 ITEM_DEFAULTS = {"caller": {"type": "direct"}, "async": False}
 _CALL_KEYS = ITEM_KEYS | {"call_id", "name", "namespace", "arguments", "input", "item_id", "output_index"}
 _THOUGHT_KEYS = ITEM_KEYS | {"summary", "content", "encrypted_content", "format"}
-_TEXT_KEYS = MARK_KEYS | {"type", "text", "annotations", "logprobs", "parsed"}
+_BARE_TEXT_KEYS = frozenset({"type", "text", "annotations", "logprobs", "parsed"})
+_TEXT_KEYS = _BARE_TEXT_KEYS | MARK_KEYS
 _FILE_KEYS = MARK_KEYS | {"type", "image_url", "file_id", "file_data", "file_url", "filename", "detail"}
 _TEXT_TYPES = ("input_text", "output_text", "text")
 _CIPHERTEXT = "gAAAA"
@@ -43,7 +44,10 @@ def read_part(item: object, at: At, job: Conversion) -> Part | None:
         raise wrong_type(at, "an object", item)
     kind, text = item.get("type"), item.get("text")
     if kind in _TEXT_TYPES:
-        return Text(text) if isinstance(text, str) and len(item) == 2 else _read_text(item, at, job)
+        plain = len(item) == 2 or (
+            _BARE_TEXT_KEYS.issuperset(item) and not (item.get("annotations") or item.get("logprobs"))
+        )
+        return Text(text) if plain and type(text) is str else _read_text(item, at, job)
     kind = fields.required_string(item, "type", at)
     if kind == "refusal":
         return Refusal(fields.string(item, "refusal", at), at)
@@ -64,7 +68,7 @@ def _read_text(item: Json, at: At, job: Conversion) -> Text:
     text = Text(fields.string(item, "text", at), None if job.is_answer else read_mark(item, at, job))
     job.drop_others(item, _TEXT_KEYS, at)
     if item.get("annotations") or (job.is_answer and item.get("logprobs")):
-        text.annotations = Annotations(at, read_citations(item, at, job), read_logprobs(item, "logprobs", at, job))
+        text.annotations = Annotations(at, read_citations(item, at, job), read_logprobs(item, "logprobs", at))
     return text
 
 
@@ -92,7 +96,8 @@ def read_call(item: Json, at: At, job: Conversion) -> Call:
             arguments = job.own(arguments, (at, "arguments"))
         else:
             arguments = fields.string(item, "input" if custom else "arguments", at)
-    job.drop_others(item, _CALL_KEYS, at, defaults=ITEM_DEFAULTS)
+    if not _CALL_KEYS.issuperset(item):
+        job.drop_others(item, _CALL_KEYS, at, defaults=ITEM_DEFAULTS)
     if custom or "namespace" in item:
         namespace = fields.string(item, "namespace", at)
         if custom or namespace:
@@ -122,10 +127,12 @@ def read_encrypted(item: Json, at: At) -> State | None:
 
 def _reasoning_texts(item: Json, key: str, at: At, job: Conversion) -> list[str]:
     texts = []
-    for part, where in fields.mappings(item, key, at):
-        if part.get("type") not in ("reasoning_text", "summary_text", "text", None):
-            job.drop_type("reasoning_content_omitted", where, part.get("type"))
-        elif text := fields.string(part, "text", where):
+    for index, part in enumerate(fields.array(item, key, at)):
+        if not isinstance(part, dict):
+            raise wrong_type((at, key, index), "an object", part)
+        if part.get("type") not in ("summary_text", "reasoning_text", "text", None):
+            job.drop_type("reasoning_content_omitted", (at, key, index), part.get("type"))
+        elif text := fields.string(part, "text", (at, key, index)):
             texts.append(text)
     return texts
 

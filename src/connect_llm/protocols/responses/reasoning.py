@@ -3,9 +3,10 @@
 from ...core import fields
 from ...core.conversion import Conversion
 from ...core.paths import ROOT, At, Json
-from ...core.reasoning import Intent
+from ...core.reasoning import NO_INTENT, Intent
+from ...ir.request import Request
 from ...models import openai_model
-from ...passes.effort import NO_INTENT, Controls, intent_at
+from ...passes.effort import intent_at
 from ...passes.settings import report_setting
 from ..openai_common.reasoning import drop_sampling, effort_for
 from .wire import ENCRYPTED_REASONING, LOGPROBS
@@ -26,20 +27,20 @@ def read_reasoning(payload: Json, job: Conversion) -> tuple[Intent, At]:
     return intent_at(at, "", effort, budget, summary != "none" if summary else None), at
 
 
-def write_reasoning(body: Json, controls: Controls, job: Conversion) -> None:
-    model, intent = openai_model(controls.family), controls.intent
-    effort = effort_for(model, controls, job)
+def write_reasoning(body: Json, request: Request, job: Conversion) -> None:
+    model, intent = openai_model(request.family), request.intent
+    effort = effort_for(model, request, job)
     if effort:
         body.setdefault(_AT, {})["effort"] = effort
     if intent.include_thoughts and not intent.disabled and model.reasons is not False:
         body.setdefault(_AT, {})["summary"] = "auto"
-    thinking = drop_sampling(body, model, effort, controls, job)
+    thinking = drop_sampling(body, model, effort, request, job)
     include = body.get("include", [])
     if not isinstance(include, list):
         return
     if thinking and LOGPROBS in include:
         include.remove(LOGPROBS)
-        report_setting("logprobs", True, controls.place_of("logprobs"), "is refused while the model reasons", job)
+        report_setting("logprobs", True, request.place_of("logprobs"), "is refused while the model reasons", job)
     if model.reasons is not False and ENCRYPTED_REASONING not in include:
         body["include"] = [*include, ENCRYPTED_REASONING]
 

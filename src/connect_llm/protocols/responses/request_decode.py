@@ -37,8 +37,8 @@ def decode_request(payload: Json, job: Conversion) -> Request:
     read_settings(payload, _LAYOUT, ROOT, settings, job)
     request = Request([], [], settings)
     request.stream = "stream" in payload and bool(fields.boolean(payload, "stream", ROOT))
-    for key in _SERVER_STATE:
-        if payload.get(key):
+    if "previous_response_id" in payload or "conversation" in payload or "prompt" in payload:
+        for key in filter(payload.get, _SERVER_STATE):
             refuse_server_state("responses_state_omitted", key, job)
     if "tools" in payload:
         read_tools(payload, ROOT, request, job)
@@ -52,7 +52,7 @@ def decode_request(payload: Json, job: Conversion) -> Request:
     elif given is not None or not any(map(payload.get, _SERVER_STATE)):
         raise wrong_type("input", "a string or an array", given)
     if payload.get("tool_choice") is not None:
-        request.choice = read_choice(payload["tool_choice"], "tool_choice")
+        request.choice = read_choice(payload["tool_choice"], "tool_choice", job)
     if "text" in payload:
         _read_text_config(fields.mapping(payload, "text", ROOT), request, job)
     if "include" in payload:
@@ -117,8 +117,10 @@ class _InputReader:
         role = _ROLES.get(role) if isinstance(role, str) else None
         if role is None:
             raise invalid((at, "role"), "expected user, assistant, system or developer")
-        self.job.drop_others(item, MESSAGE_KEYS, at)
-        parts = read_content(item, "content", at, self.job)
+        if not MESSAGE_KEYS.issuperset(item):
+            self.job.drop_others(item, MESSAGE_KEYS, at)
+        content = item.get("content")
+        parts: list[Part] = [Text(content)] if type(content) is str else read_content(item, "content", at, self.job)
         if role is ASSISTANT:
             self._turn(at, self.spoken).extend(parts)
             self.spoken = True
@@ -173,7 +175,7 @@ class _InputReader:
 
 def _read_result(item: Json, at: At, job: Conversion) -> Result:
     id, output = item.get("call_id"), item.get("output")
-    if isinstance(id, str) and isinstance(output, str) and len(item) == 3:
+    if type(id) is str and type(output) is str and _RESULT_KEYS.issuperset(item):
         return Result(id, output, at)
     job.drop_others(item, _RESULT_KEYS, at, defaults=ITEM_DEFAULTS)
     content = output if isinstance(output, str) else read_content(item, "output", at, job)

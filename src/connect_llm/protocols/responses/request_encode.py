@@ -9,7 +9,7 @@ from ...ir.request import ASSISTANT, Message, Request, Tool, ToolChoice, WebSear
 from ...passes import web_search
 from ...passes.marks import BREAKPOINT, write_mark
 from ...passes.media import name_of
-from ...passes.settings import clamp_setting, write_settings
+from ...passes.settings import clamp_setting, only_limit, write_settings
 from ..openai_common import request as common
 from .content_encode import encode_call, encode_message, encode_thought
 from .wire import LOGPROBS, SETTING_KEYS
@@ -40,7 +40,8 @@ def encode_request(request: Request, job: Conversion) -> Json:
         body["text"] = {"format": {"type": "json_schema", **common.output_spec(request.output)}}
     body["store"] = False
     if request.settings:
-        _fit_settings(request, body, job)
+        if not only_limit(request.settings, 16):
+            _fit_settings(request, body, job)
         write_settings(request.settings, _KEYS, body, job)
     if request.stream:
         body["stream"] = True
@@ -72,7 +73,12 @@ def _encode_items(messages: Sequence[Message], job: Conversion) -> list[Json]:
     items: list[Json] = []
     for message in messages:
         if message.role is not ASSISTANT:
-            items.append({"type": "message", "role": message.role, "content": _encode_input(message.parts, job)})
+            parts = message.parts
+            if len(parts) == 1 and type(text := parts[0]) is Text and text.cache is None:
+                content = [{"type": "input_text", "text": text.text}]
+            else:
+                content = _encode_input(parts, job)
+            items.append({"type": "message", "role": message.role, "content": content})
             continue
         _encode_turn(message.parts, items)
         for call in message.calls:

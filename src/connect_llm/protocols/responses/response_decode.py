@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ...core import fields
 from ...core.conversion import Conversion
+from ...core.errors import wrong_type
 from ...core.failure import Failure
 from ...core.paths import ROOT, At, Json, label
 from ...core.usage import NO_USAGE
@@ -24,20 +25,24 @@ _ANSWER_KEYS = frozenset(
         *("prompt_cache_diagnostics", "input_transformations", "context_management", "storage_routing"),
     }
 )
+_ANSWER_CODES = {"citations": "citations_omitted"}
 
 
 def decode_response(payload: Json, job: Conversion) -> Response:
-    response = Response(*read_head(payload, ROOT), [], NO_USAGE, read_own_failure(payload, ROOT))
-    if response.failure is None:
-        fields.required_array(payload, "output", ROOT)
-        parts = [part for item, at in fields.mappings(payload, "output", ROOT) for part in read_item(item, at, job)]
-        response.choices.append(Choice(parts, *read_finish(payload, ROOT, job)))
-    return response
+    id, model, created = read_head(payload, ROOT)
+    failure = read_own_failure(payload, ROOT)
+    if failure is not None:
+        return Response(id, model, created, [], NO_USAGE, failure)
+    parts: list[Part] = []
+    for index, item in enumerate(fields.required_array(payload, "output", ROOT)):
+        if not isinstance(item, dict):
+            raise wrong_type(("output", index), "an object", item)
+        parts += read_item(item, ("output", index), job)
+    return Response(id, model, created, [Choice(parts, *read_finish(payload, ROOT, job))], NO_USAGE)
 
 
 def read_head(response: Json, at: At) -> tuple[str, str, int | None]:
-    created = fields.number(response, "created_at", at)
-    return fields.string(response, "id", at), fields.string(response, "model", at), int(created) if created else None
+    return fields.head(response, "id", "model", "created_at", at)
 
 
 def read_own_failure(response: Json, at: At) -> Failure | None:
@@ -50,7 +55,7 @@ def read_own_failure(response: Json, at: At) -> Failure | None:
 
 
 def read_finish(response: Json, at: At, job: Conversion) -> Finish:
-    job.drop_others(response, _ANSWER_KEYS, at, {"citations": "citations_omitted"})
+    job.drop_others(response, _ANSWER_KEYS, at, _ANSWER_CODES)
     status = fields.string(response, "status", at)
     if status != "incomplete":
         return STOP if status in ("completed", "") else OTHER, status, (at, "status")
@@ -66,7 +71,7 @@ def read_item(item: Json, at: At, job: Conversion) -> list[Part]:
     if kind == "message":
         job.drop_others(item, MESSAGE_KEYS, at)
         parts = read_content(item, "content", at, job)
-        if parts and isinstance(parts[0], Text):
+        if ("phase" in item or job.keeps_opaque) and parts and isinstance(parts[0], Text):
             parts[0].state = read_phase(item, at, job)
         return parts
     if kind == "function_call" or kind == "custom_tool_call":

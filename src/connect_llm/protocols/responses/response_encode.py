@@ -80,7 +80,7 @@ def _encode_output(choice: Choice, response_id: str, job: Conversion) -> list[Js
             item, status = (encode_image(part), status) if isinstance(part, File) else (part.value, "")
         if status:
             item["id"], item["status"] = (
-                item_id(item["type"], None if isinstance(part, Refusal) else part.state, response_id, len(output)),
+                item_id(item["type"], part.state, response_id, len(output)),
                 status,
             )
         content = item["content"] if status and item["type"] == "message" else None

@@ -16,7 +16,8 @@ from ...core.paths import ROOT, At, Json, label
 from ...ir.parts import Annotations, Refusal, State, Text
 from ...ir.sink import REFUSAL, SKIPPED, SUMMARY, TEXT, THOUGHT, LiveCall
 from ...passes.failures import is_error, read_failure
-from ...passes.lifecycle import Flow, Lifecycle
+from ...passes.flow import Flow
+from ...passes.lifecycle import Lifecycle
 from ..base import Decoder, Protocol
 from ..openai_common.annotations import read_citation, read_logprobs
 from .content_decode import read_call, read_encrypted, read_part, read_phase, read_thought
@@ -111,7 +112,7 @@ class StreamDecoder(Decoder):
         self._turn_to(item, kind, self.part_index).size += len(text)
         self.expects = item.flow.text(kind, text, _DELTA)
         if event.get("logprobs"):
-            item.flow.annotate(Annotations(ROOT, logprobs=read_logprobs(event, "logprobs", ROOT, self.job)))
+            item.flow.annotate(Annotations(ROOT, logprobs=read_logprobs(event, "logprobs", ROOT)))
 
     def _turn_to(self, item: _Item, kind: str, index: int) -> _Told:
         """The text that follows belongs to this part of this item."""

@@ -210,6 +210,7 @@ class StreamEncoder(Encoder):
     def _end(self, response: Response) -> None:
         body = encode_final(response, [self.done[index]() for index in sorted(self.done)], self.include_usage, self.job)
         body.update(self.followed)
+        self.done.clear()  # its functions refer back to this encoder
         self._emit({"type": "response." + body["status"], "response": body})
 
     def error(self, response: Response) -> None:

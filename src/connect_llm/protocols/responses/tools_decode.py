@@ -11,34 +11,36 @@ from ..openai_common import request as common
 from .wire import SEARCH_TOOL
 
 _TOOL_KEYS = frozenset({"type", "name", "description", "parameters", "strict", "format", "execution"})
+_LOADED_KEYS = _TOOL_KEYS | {"defer_loading"}  # of a tool that a search has found, which is deferred no more
 _DEFAULTS = {"defer_loading": False, "async": False, "allowed_callers": ["direct"]}
 
 
 def read_tools(holder: Json, at: At, request: Request, job: Conversion) -> None:
+    keys = _LOADED_KEYS if holder.get("type") == "tool_search_output" else _TOOL_KEYS
     for item, where in fields.mappings(holder, "tools", at):
         kind = fields.string(item, "type", where) or "function"
         if kind == "namespace":
-            request.tools += _read_namespace(item, where, job)
+            request.tools += _read_namespace(item, keys, where, job)
         elif kind.startswith("web_search") and request.web_search is None:
             request.web_search = _read_search(item, where, job)
-        elif tool := _read_tool(kind, item, "", where, job):
+        elif tool := _read_tool(kind, item, "", keys, where, job):
             request.tools.append(tool)
 
 
-def _read_namespace(item: Json, at: At, job: Conversion) -> list[Tool]:
+def _read_namespace(item: Json, keys: frozenset[str], at: At, job: Conversion) -> list[Tool]:
     name, about = fields.required_string(item, "name", at), fields.string(item, "description", at)
     job.drop_others(item, {"type", "name", "description", "tools"}, at)
     tools = [
         tool
         for member, where in fields.mappings(item, "tools", at)
-        if (tool := _read_tool(fields.string(member, "type", where) or "function", member, name, where, job))
+        if (tool := _read_tool(fields.string(member, "type", where) or "function", member, name, keys, where, job))
     ]
     if tools and about:  # said once, as it was
         tools[0].description = f"{tools[0].description}\n\nAbout the {name} tools: {about}".lstrip()
     return tools
 
 
-def _read_tool(kind: str, item: Json, namespace: str, at: At, job: Conversion) -> Tool | None:
+def _read_tool(kind: str, item: Json, namespace: str, keys: frozenset[str], at: At, job: Conversion) -> Tool | None:
     if kind == "function":
         tool = common.read_function(item, at)
         if namespace:
@@ -51,7 +53,7 @@ def _read_tool(kind: str, item: Json, namespace: str, at: At, job: Conversion) -
     else:
         job.drop_type("hosted_tool_omitted", at, kind)
         return None
-    job.drop_others(item, _TOOL_KEYS, at, defaults=_DEFAULTS)
+    job.drop_others(item, keys, at, defaults=_DEFAULTS)
     return tool
 
 
@@ -71,11 +73,12 @@ def _read_search(config: Json, at: At, job: Conversion) -> WebSearch:
     return search
 
 
-def read_choice(choice: object, at: At) -> ToolChoice:
+def read_choice(choice: object, at: At, job: Conversion) -> ToolChoice:
     if isinstance(choice, str):
         return ToolChoice(common.read_mode(choice, at), at)
     if not isinstance(choice, dict):
         raise wrong_type(at, "a string or an object", choice)
+    job.drop_others(choice, {"type", "name", "namespace", "mode", "tools"}, at)
     if choice.get("type") == "allowed_tools":
         mode = common.read_mode(fields.string(choice, "mode", at) or "auto", (at, "mode"))
         return ToolChoice(mode, at, [_tool_key(tool, where) for tool, where in fields.mappings(choice, "tools", at)])
