@@ -123,11 +123,12 @@ def test_a_hand_made_envelope_opens_if_it_keeps_to_the_format(client):
 
 _places = st.integers(0, 40) | st.just(10**30)
 entries = st.fixed_dictionaries(
-    {"order": _places, "owner": st.sampled_from(["reasoning", "reasoning", "text", "end", "call", "file"])},
+    {"order": _places, "owner": st.sampled_from(["reasoning", "reasoning", "text", "end", "empty", "call", "file"])},
     optional={
         "kind": st.sampled_from(["signature", "signature", *KINDS]),
         "data": st.sampled_from([state(1), "commentary", '[{"type":"reasoning.text","text":"x"}]', "\ud83d", ""]),
         "id": st.sampled_from(["rs_1", ""]),
+        "parts": st.sampled_from(["3 3", "3,3", "99", "-1", "x", "²", "9" * 5000]),
         "text": st.sampled_from(["injected", ""]),
         **dict.fromkeys(("shown", "summary", "late"), st.booleans()),
         **dict.fromkeys(("calls", "chars"), _places),
