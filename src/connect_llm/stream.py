@@ -2,11 +2,10 @@
 
 Most events are one more delta of the part that is already open, so they get a short way. After each delta the
 decoder names the part that it `expects` more of; until something else comes, `accept` only asks the decoder for
-the text and the part's own builder for the event. The part is brought up to date when that run ends.
+the text and the part's own builder for the event. The buffer's count is brought up to date when that run ends.
 """
 
-import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from . import responses
 from .core.conversion import Conversion
@@ -16,7 +15,7 @@ from .core.errors import ConversionError
 from .core.format import Format
 from .core.options import StreamOptions
 from .core.paths import ROOT, Json
-from .core.result import ConversionResult, diagnostics_of
+from .core.result import USAGE, ConversionResult, Snapshot, diagnostics_of
 from .core.usage import Usage
 from .core.values import Payload
 from .ir.sink import Encoder, LivePart
@@ -40,21 +39,21 @@ class ResponseStreamState:
     """
 
     __slots__ = (
-        "_build",
         "_closed",
         "_decoder",
         "_job",
-        "_keep",
         "_life",
+        "_most",
         "_numbers",
         "_out",
         "_pair",
         "_part",
-        "_room",
-        "_room_given",
+        "_size_before",
         "_snapshot",
         "_template",
     )
+    _snapshot: Snapshot
+    _template: DeltaTemplate | None
 
     def __init__(self, pair: Pair, options: StreamOptions | None, job: Conversion) -> None:
         reader, writer = pair.reader, pair.writer
@@ -78,26 +77,32 @@ class ResponseStreamState:
     def accept(self, event: Payload) -> list[ConversionResult]:
         """Convert one event, or `[DONE]`. After an upstream's error, further events give nothing."""
         body = event if type(event) is dict else self._load(event)
-        if self._part is not None:
+        part = self._part
+        if part is not None:
             try:
                 text = self._decoder.next_delta(body)
-            except (LookupError, TypeError):
-                text = None
-            if type(text) is str and len(text) <= self._room and (text.isascii() or text.isprintable()):
-                build = self._build
+                plain = type(text) is str and (text.isascii() or text.isprintable())  # a surrogate is neither
+            except (LookupError, TypeError, ConversionError):
+                plain = False
+            if plain and (part.chunks is None or part.size + len(text) <= self._most):
+                build = part.build
                 if not text:
                     return []
-                self._room -= len(text)
-                self._keep(text)
+                part.size += len(text)
+                if part.chunks is not None:
+                    part.chunks.append(text)
                 if build is None:
                     return []
+                if self._snapshot[USAGE] is not self._job.usage_record:
+                    self._snapshot = self._job.snapshot(True)
                 if body is not event:
-                    return [(self._template or self._new_template(build)).result(text, next(self._numbers))]
+                    self._template = self._template or DeltaTemplate(build, self._snapshot)
+                    return [self._template.result(text, next(self._numbers), self._snapshot)]
                 result = ConversionResult()
                 result.value = build(text, next(self._numbers))
                 result._snapshot = self._snapshot
                 return [result]
-            self._end_run(self._part)
+            self._end_run(part)
         if self._closed:
             raise ConversionError("the stream is finished and takes no more events", status=502)
         decoder = self._decoder
@@ -127,22 +132,16 @@ class ResponseStreamState:
 
     def _begin_run(self, part: LivePart) -> None:
         self._decoder.expects = None
-        if part.build is not None or part.withheld:
+        if (part.build is None) == part.withheld:  # each delta is simply one more event, or none at all
             self._part = part
-            self._build = None if part.withheld else part.build
-            self._keep: Callable[[str], object] = len if part.chunks is None else part.chunks.append
-            self._room = self._room_given = sys.maxsize if part.chunks is None else self._job.room
+            self._size_before = part.size
+            self._most = part.size + self._job.room
             self._snapshot = self._job.snapshot(True)
-            self._template: DeltaTemplate | None = None
-
-    def _new_template(self, build: Callable[[str, int], Json]) -> DeltaTemplate:
-        self._template = DeltaTemplate(build, self._snapshot)
-        return self._template
+            self._template = None
 
     def _end_run(self, part: LivePart) -> None:
-        self._part, size = None, self._room_given - self._room
+        self._part, size = None, part.size - self._size_before
         if size:
-            part.size += size
             self._job.room -= 0 if part.chunks is None else size
             self._decoder.took(size)
 

@@ -14,20 +14,19 @@ _TEXT, _NUMBER = "\0", 7**20
 class DeltaTemplate:
     """The JSON text around a delta, cut from a sample event. A builder puts nothing from a payload after the text."""
 
-    __slots__ = ("after_number", "after_text", "before_text", "build", "sample", "snapshot")
+    __slots__ = ("after_number", "after_text", "before_text", "build", "sample")
 
     def __init__(self, build: Builder, snapshot: Snapshot) -> None:
         self.build = build
-        self.snapshot = snapshot
         self.sample = build(_TEXT, _NUMBER)
         whole = new_result(self.sample, snapshot).json()
         self.before_text, _, rest = whole.rpartition(encode_basestring(_TEXT))
         self.after_text, numbered, after_number = rest.partition(str(_NUMBER))
         self.after_number = after_number if numbered else None
 
-    def result(self, text: str, number: int) -> ConversionResult:
+    def result(self, text: str, number: int, snapshot: Snapshot) -> ConversionResult:
         result = _Delta()
-        result._snapshot = self.snapshot
+        result._snapshot = snapshot
         result._source = (self, text, number)
         return result
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import islice
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from .diagnostics import Diagnostic, Severity
 from .errors import ConversionError
@@ -62,6 +62,8 @@ class _Facts(NamedTuple):
 
 # A conversion as it stood when a result left it: the fields of `_Facts`, in a plain tuple, which is cheaper to make.
 Snapshot = tuple[Route, Losses, int, bytes, bool, bool]
+USAGE: Final = 3
+EXACT: Final = 5
 
 
 class ConversionResult:
@@ -74,7 +76,7 @@ class ConversionResult:
     def json(self) -> str:
         """`value` as compact JSON text, with every digit that the source's numbers had."""
         try:
-            text = dumps(self.value, self._snapshot[-1])
+            text = dumps(self.value, self._snapshot[EXACT])
         except (TypeError, ValueError, RecursionError) as error:
             raise ConversionError(f"the value is not JSON: {error}") from None
         return text if text.isascii() else to_utf8(text).decode()

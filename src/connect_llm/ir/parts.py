@@ -115,6 +115,10 @@ class Result:
     is_error: bool = False
     cache: CacheMark | None = None
 
+    @property
+    def parts(self) -> "list[Part]":
+        return [Text(self.content, self.cache)] if isinstance(self.content, str) else self.content
+
 
 @dataclass(slots=True)
 class Call:

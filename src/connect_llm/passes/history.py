@@ -41,7 +41,7 @@ class History:
         turn: list[Call] = []  # the latest calls, until a result comes
         turn_start = answered = 0  # in `calls`: the latest turn's first, and how many have results
         for item in request.items:
-            if type(item) is Result:
+            if isinstance(item, Result):
                 # Most results come in their calls' order, so the next unanswered call is the one.
                 call = calls[answered] if self.unanswered is None and answered < len(calls) else None
                 if (
@@ -60,18 +60,16 @@ class History:
                 if item.is_error or type(item.content) is not str:
                     self._fit_result(item)
                 continue
-            assert type(item) is Message
             role, made = item.role, _NO_CALLS
             for part in item.parts:
-                if type(part) is Text and part.text and not part.text.isspace():
-                    continue
-                if type(part) is not Call or role is not ASSISTANT:
+                if type(part) is Call and role is ASSISTANT:
+                    if made:
+                        made.append(part)
+                    else:
+                        made = [part]
+                elif type(part) is not Text or not part.text or part.text.isspace():
                     made = self._fit_message(item)
                     break
-                if made:
-                    made.append(part)
-                else:
-                    made = [part]
             if role is SYSTEM:
                 self._add_system(item, system, messages)
             elif turn and role is ASSISTANT and messages[-1].calls is turn:  # it went on before any result came
@@ -105,8 +103,7 @@ class History:
     def _orphan(self, result: Result) -> Message:
         code = "tool_result_orphaned" if result.id or result.name else "tool_call_id_missing"
         self.job.report(code, result.at, "a tool result answers no call, and became user text")
-        parts: list[Part] = [Text(result.content, result.cache)] if isinstance(result.content, str) else result.content
-        return Message(USER, self._fit_parts(parts, USER) or [Text("(empty tool result)")], result.at)
+        return Message(USER, self._fit_parts(result.parts, USER) or [Text("(empty tool result)")], result.at)
 
     def _fit_result(self, result: Result) -> None:
         if result.is_error and not self.traits.error_flag:

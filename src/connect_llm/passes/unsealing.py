@@ -24,20 +24,19 @@ def restore_reasoning(request: Request, traits: RequestTraits, job: Conversion) 
     sealed = False
     for item in request.items:
         if type(item) is Message:
+            has_thoughts = False
             for part in item.parts:
-                if type(part) is Thought or part.state is not None:
-                    sealed |= _drop_bare(item, traits, job)
-                    break
+                state = part.state
+                if state is not None and not (state.data.startswith(TAG) and item.role is ASSISTANT):
+                    _report_bare(state, type(part) is Thought, job)
+                    part.state = None
+                elif state is not None:
+                    sealed = True
+                has_thoughts = has_thoughts or type(part) is Thought
+            if has_thoughts and not (sealed and any(part.state for part in item.parts)):
+                item.parts = [part for part in item.parts if type(part) is not Thought or _replays(part, traits, job)]
     if sealed:
         request.items = _with_turns_restored(request.items, traits, job)
-
-
-def _drop_bare(message: Message, traits: RequestTraits, job: Conversion) -> bool:
-    """Drop the state and the reasoning that cannot cross. A message with an envelope is left for later: true."""
-    if message.role is ASSISTANT and any(map(_envelope_of, message.parts)):
-        return True
-    message.parts = [part for part in message.parts if _survives_bare(part, traits, job)]
-    return False
 
 
 def _with_turns_restored(
@@ -47,7 +46,7 @@ def _with_turns_restored(
     for is_assistant, run in groupby(items, lambda item: type(item) is Message and item.role is ASSISTANT):
         neighbours = list(run)
         parts = [part for item in neighbours if type(item) is Message for part in item.parts] if is_assistant else []
-        if any(map(_envelope_of, parts)):
+        if any(part.state for part in parts):
             restored.append(Message(ASSISTANT, _Turn(traits, job).restore(parts), neighbours[0].at))
         else:
             restored += neighbours
@@ -66,16 +65,8 @@ def open_envelope(envelope: str, at: At, job: Conversion) -> list[Entry]:
     return []
 
 
-def _envelope_of(part: Part) -> State | None:
-    return part.state if part.state is not None and part.state.data.startswith(TAG) else None
-
-
-def _survives_bare(part: Part, traits: RequestTraits, job: Conversion) -> bool:
-    if part.state is not None:
-        _report_bare(part.state, isinstance(part, Thought), job)
-        part.state = None
-    if not isinstance(part, Thought):
-        return True
+def _replays(part: Thought, traits: RequestTraits, job: Conversion) -> bool:
+    """Whether the target takes this reasoning, which came with no envelope."""
     if part.text and part.summary:
         job.report("reasoning_summary_not_replayable", part.at, "a summary of reasoning is not history")
     elif part.text and traits.plain_reasoning != "anyone":
@@ -137,16 +128,13 @@ class _Turn:
         steps: list[Entry | Part] = []
         answers = [(early, steps)]  # a retry leaves two in one turn
         for part in parts:
-            envelope = _envelope_of(part)
+            envelope, part.state = part.state, None
             if envelope is not None:
                 for entry in self._new_entries(envelope, part.text if isinstance(part, Thought) else ""):
                     if entry.order == 0 and early:
                         early, steps = [], []
                         answers.append((early, steps))
                     (steps if isinstance(part, Thought) and not entry.late else early).append(entry)
-            elif part.state is not None:
-                _report_bare(part.state, isinstance(part, Thought), self.job)
-            part.state = None
             if not isinstance(part, Thought):
                 steps.append(part)
         return [step for early, steps in answers for step in (*sorted(early, key=_PLACE), *steps)]

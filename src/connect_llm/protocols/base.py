@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from ..core.conversion import Conversion
 from ..core.failure import Failure
@@ -30,7 +31,7 @@ class Decoder(ABC):
     @abstractmethod
     def feed(self, event: Json) -> None: ...
 
-    def next_delta(self, event: Json) -> object:
+    def next_delta(self, event: Json) -> Any:
         """The event's text, if that is all that it brings and is for the expected part. Only `feed` validates."""
         return None
 

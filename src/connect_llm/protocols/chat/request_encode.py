@@ -2,7 +2,7 @@
 
 from ...core.conversion import CacheMark, Conversion
 from ...core.paths import Json
-from ...ir.parts import Call, File, Part, Refusal, Text, Thought
+from ...ir.parts import File, Part, Refusal, Text, Thought
 from ...ir.request import ASSISTANT, Message, Request, Tool, ToolChoice, WebSearch
 from ...models import openai_model
 from ...passes import web_search
@@ -59,7 +59,9 @@ def _fit_settings(request: Request, job: Conversion) -> None:
 
 
 def _encode_messages(request: Request, job: Conversion) -> list[Json]:
-    messages = [{"role": "system", "content": _encode_content(message.parts, job)} for message in request.system]
+    messages: list[Json] = [
+        {"role": "system", "content": _encode_content(message.parts, job)} for message in request.system
+    ]
     for message in request.messages:
         if message.role is not ASSISTANT:
             messages.append({"role": message.role, "content": _encode_content(message.parts, job)})
@@ -68,48 +70,46 @@ def _encode_messages(request: Request, job: Conversion) -> list[Json]:
         for call in message.calls:
             result = call.result
             assert result is not None
-            if not isinstance(result.content, str):
-                content = _encode_content(result.content, job)
-            elif result.cache is None:
-                content = result.content
-            else:
-                content = _encode_content([Text(result.content, result.cache)], job)
+            content: object = result.content
+            if type(content) is not str or result.cache is not None:
+                content = _encode_content(result.parts, job)
             messages.append({"role": "tool", "tool_call_id": call.id, "content": content})
     return messages
 
 
 def _encode_assistant(message: Message, job: Conversion) -> Json:
+    parts, calls = message.parts, message.calls
     encoded: Json = {"role": "assistant", "content": None}
-    texts: list[Part] = []
-    calls: list[Json] = []
-    others: list[Part] = []
-    for part in message.parts:
-        if type(part) is Call:
-            calls.append(encode_call(part))
-        elif type(part) is Text:
-            if part.text:
-                texts.append(part)
-            if part.state is not None:
-                encoded["extra_content"] = encode_signature(part.state)
-        else:
-            others.append(part)
-    if texts or not calls:
-        encoded["content"] = _encode_content(texts, job)
-    if others:
-        _encode_reasoning_and_refusal(others, encoded)
+    first = parts[0] if parts else None
+    if len(parts) == len(calls) + 1 and type(first) is Text and first.cache is None and first.state is None:
+        encoded["content"] = first.text
+    elif len(parts) > len(calls) or not calls:
+        texts: list[Part] = [part for part in parts if type(part) is Text and part.text]
+        if texts or not calls:
+            encoded["content"] = _encode_content(texts, job)
+        if len(texts) + len(calls) < len(parts) or job.has_reasoning:
+            _encode_reasoning_and_refusal(parts, encoded)
     if calls:
-        encoded["tool_calls"] = calls
+        encoded["tool_calls"] = items = []
+        for call in calls:
+            items.append(encode_call(call))
     return encoded
 
 
 def _encode_reasoning_and_refusal(parts: list[Part], encoded: Json) -> None:
-    thoughts = [part for part in parts if isinstance(part, Thought)]
-    if text := "".join([thought.text for thought in thoughts if not thought.summary]):
-        encoded["reasoning_content"] = text
-    if entries := [entry for thought in thoughts if thought.state for entry in entries_of(thought.state)]:
-        encoded["reasoning_details"] = entries
-    if refusal := "".join([part.text for part in parts if isinstance(part, Refusal)]):
-        encoded["refusal"] = refusal
+    texts: dict[str, list[str]] = {}
+    for part in parts:
+        if type(part) is Thought:
+            if part.text and not part.summary:
+                texts.setdefault("reasoning_content", []).append(part.text)
+            if part.state is not None:
+                encoded.setdefault("reasoning_details", []).extend(entries_of(part.state))
+        elif type(part) is Refusal:
+            texts.setdefault("refusal", []).append(part.text)
+        elif type(part) is Text and part.state is not None:
+            encoded["extra_content"] = encode_signature(part.state)
+    for key, pieces in texts.items():
+        encoded[key] = "".join(pieces)
 
 
 def _encode_content(parts: list[Part], job: Conversion) -> str | list[Json]:

@@ -5,6 +5,7 @@ and a new id, or a new name after whole arguments, means a new call.
 """
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from ...core import fields
 from ...core.context import ToolKey
@@ -47,7 +48,7 @@ class StreamDecoder(Decoder):
         Decoder.__init__(self, protocol, life, job)
         self.choices: dict[int, _Choice] = {}
 
-    def next_delta(self, event: Json) -> object:
+    def next_delta(self, event: Json) -> Any:
         """Whatever else a server puts in its choices, a plain delta's are the last one's with another text."""
         choices = event["choices"]
         holder = choices[0]["delta"]

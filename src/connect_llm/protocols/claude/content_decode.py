@@ -17,46 +17,46 @@ _DEFAULTS = {"caller": {"type": "direct"}, "citations": {"enabled": False}}
 _ARTIFACT_ENDINGS = ("_tool_use", "_tool_result", "_tool_listing", "container_upload")
 
 
-def read_blocks(holder: Json, key: str, at: At, job: Conversion) -> list[Part]:
-    """Content that holds no tool result."""
-    content = holder.get(key)
-    if isinstance(content, str):
-        return [Text(content)]
+def read_blocks(content: object, at: At, job: Conversion) -> list[Part]:
+    """Content that holds no tool result. `at` is the content's own place."""
+    if not isinstance(content, list):
+        if content is not None and not isinstance(content, str):
+            raise wrong_type(at, "a string or an array", content)
+        return [] if content is None else [Text(content)]
     parts: list[Part] = []
-    if isinstance(content, list):
-        for index, block in enumerate(content):
-            read_block(block, (at, key, index), parts, job)
-    elif content is not None:
-        raise wrong_type((at, key), "a string or an array", content)
+    for index, block in enumerate(content):
+        try:  # the two usual blocks, when they have just their usual keys
+            kind = block["type"]
+            if kind == "text":
+                if len(block) == 2 and type(text := block["text"]) is str:
+                    parts.append(Text(text))
+                    continue
+            elif kind == "tool_use" and len(block) == 4:
+                id, name, arguments, where = block["id"], block["name"], block["input"], (at, index)
+                if type(id) is str and name and type(name) is str and type(arguments) is dict:
+                    parts.append(Call(id, name, job.own(arguments, (where, "input")), where))
+                    continue
+        except (KeyError, TypeError):
+            pass
+        read_block(block, (at, index), parts, job)
     return parts
 
 
 def read_block(block: object, at: At, parts: list[Part], job: Conversion) -> None:
+    """Any block but a tool result."""
     if not isinstance(block, dict):
         raise wrong_type(at, "an object", block)
-    kind = block.get("type")
+    kind = fields.required_string(block, "type", at)
     if kind == "text":
-        text = block.get("text")
-        if isinstance(text, str) and len(block) == 2:
-            parts.append(Text(text))
-        else:
-            parts.append(Text(fields.string(block, "text", at), read_mark(block, at, job)))
-            job.drop_others(block, _TEXT_KEYS, at, _CODES)
+        parts.append(Text(fields.string(block, "text", at), read_mark(block, at, job) if len(block) > 2 else None))
+        job.drop_others(block, _TEXT_KEYS, at, _CODES)
     elif kind == "tool_use":
-        id, name, arguments = block.get("id"), block.get("name"), block.get("input")
-        if type(id) is str and name and type(name) is str and type(arguments) is dict and len(block) == 4:
-            parts.append(Call(id, name, job.own(arguments, (at, "input")), at))
-        else:
-            parts.append(_read_call(block, at, job))
+        job.drop_others(block, _CALL_KEYS, at, defaults=_DEFAULTS)
+        arguments = job.own(fields.mapping(block, "input", at), (at, "input"))
+        id, name = fields.string(block, "id", at), fields.required_string(block, "name", at)
+        parts.append(Call(id, name, arguments, at, None, None, read_mark(block, at, job)))
     else:
-        _read_other(fields.required_string(block, "type", at), block, at, parts, job)
-
-
-def _read_call(block: Json, at: At, job: Conversion) -> Call:
-    job.drop_others(block, _CALL_KEYS, at, defaults=_DEFAULTS)
-    arguments = job.own(fields.mapping(block, "input", at), (at, "input"))
-    id, name = fields.string(block, "id", at), fields.required_string(block, "name", at)
-    return Call(id, name, arguments, at, cache=read_mark(block, at, job))
+        _read_other(kind, block, at, parts, job)
 
 
 def _read_other(kind: str, block: Json, at: At, parts: list[Part], job: Conversion) -> None:

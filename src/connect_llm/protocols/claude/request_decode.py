@@ -51,7 +51,7 @@ def decode_request(payload: Json, job: Conversion) -> Request:
         for item, at in fields.mappings(payload, "tools", ROOT):
             _read_tool(item, at, request, job)
     if "system" in payload:
-        request.items.append(Message(SYSTEM, read_blocks(payload, "system", ROOT, job), "system"))
+        request.items.append(Message(SYSTEM, read_blocks(payload["system"], "system", job), "system"))
     _read_messages(fields.required_array(payload, "messages", ROOT), request, job)
     if request.tools and any(map(_IS_DEFERRED, request.tools)):
         _report_unloaded(request, job)
@@ -83,36 +83,48 @@ def _read_messages(messages: list[object], request: Request, job: Conversion) ->
         at = ("messages", index)
         if not isinstance(message, dict):
             raise wrong_type(at, "an object", message)
-        given, content = message.get("role"), message.get("content")
-        role = USER if given == "user" else ASSISTANT if given == "assistant" else SYSTEM
-        if role is SYSTEM and given != "system":
-            raise invalid((at, "role"), "expected user, assistant or system")
+        role, content = message.get("role"), message.get("content")
         if len(message) > 2 or content is None:
             job.drop_others(message, _MESSAGE_KEYS, at, defaults=_DEFAULTS)
-        if type(content) is str:
-            items.append(Message(role, [Text(content)], at))
-        elif role is ASSISTANT or not (content and isinstance(content, list)):
-            items.append(Message(role, read_blocks(message, "content", at, job), at))
+        if role == "assistant":
+            items.append(Message(ASSISTANT, read_blocks(content, (at, "content"), job), at))
+        elif role != "user" and role != "system":
+            raise invalid((at, "role"), "expected user, assistant or system")
+        elif type(content) is str:
+            items.append(Message(USER if role == "user" else SYSTEM, [Text(content)], at))
+        elif parts := _read_user_blocks(content, at, request, job):
+            items.append(Message(USER if role == "user" else SYSTEM, parts, at))
+
+
+def _read_user_blocks(content: object, at: At, request: Request, job: Conversion) -> list[Part]:
+    """Results and added tools go straight to the request."""
+    if not (content and isinstance(content, list)):
+        return read_blocks(content, (at, "content"), job) or [Text("")]
+    parts: list[Part] = []
+    for index, block in enumerate(content):
+        kind = block.get("type") if isinstance(block, dict) else None
+        if kind == "tool_result":
+            id, output = block.get("tool_use_id"), block.get("content")
+            if len(block) == 3 and type(id) is str and type(output) is str:
+                request.items.append(Result(id, output, (at, "content", index)))
+            else:
+                request.items.append(_read_result(block, (at, "content", index), job))
+        elif kind == "text" and len(block) == 2 and type(text := block.get("text")) is str:
+            parts.append(Text(text))
+        elif kind == "tool_addition":
+            _read_addition(block, (at, "content", index), request, job)
         else:
-            parts: list[Part] = []
-            for position, block in enumerate(content):
-                where = (at, "content", position)
-                kind = block.get("type") if isinstance(block, dict) else None
-                if kind == "tool_result":
-                    id, output = block.get("tool_use_id"), block.get("content")
-                    plain = type(id) is str and type(output) is str and len(block) == 3
-                    items.append(Result(id, output, where) if plain else _read_result(block, where, job))
-                elif kind == "tool_addition":
-                    _read_addition(block, where, request, job)
-                else:
-                    read_block(block, where, parts, job)
-            if parts:
-                items.append(Message(role, parts, at))
+            read_block(block, (at, "content", index), parts, job)
+    return parts
 
 
 def _read_result(block: Json, at: At, job: Conversion) -> Result:
     job.drop_others(block, _RESULT_KEYS, at, defaults=_DEFAULTS)
-    content = block["content"] if isinstance(block.get("content"), str) else read_blocks(block, "content", at, job)
+    content = (
+        block["content"]
+        if isinstance(block.get("content"), str)
+        else read_blocks(block.get("content"), (at, "content"), job)
+    )
     is_error = bool(fields.boolean(block, "is_error", at))
     return Result(fields.string(block, "tool_use_id", at), content, at, "", is_error, read_mark(block, at, job))
 
@@ -149,7 +161,7 @@ def _read_tool(item: Json, at: At, request: Request, job: Conversion) -> None:
 
 def _report_unloaded(request: Request, job: Conversion) -> None:
     """The target sees every tool from the start, which is a change for those that no result has loaded."""
-    results = (item.content for item in request.items if type(item) is Result and isinstance(item.content, list))
+    results = [item.content for item in request.items if type(item) is Result and type(item.content) is list]
     texts = {part.text for content in results for part in content if isinstance(part, Text)}
     for tool in request.tools:
         if tool.deferred and LOADED + tool.name not in texts:

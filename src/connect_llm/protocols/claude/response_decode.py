@@ -21,7 +21,7 @@ _ANSWER_CODES = {"incomplete_content": "response_content_omitted"}
 def decode_response(payload: Json, job: Conversion) -> Response:
     if not isinstance(payload.get("content"), str):
         fields.required_array(payload, "content", ROOT)
-    choice = Choice(read_blocks(payload, "content", ROOT, job))
+    choice = Choice(read_blocks(payload["content"], "content", job))
     choice.finish, choice.raw_finish, choice.finish_at = read_finish(payload, choice, ROOT, job)
     id, model, _ = fields.head(payload, "id", "model", "", ROOT)
     return Response(id, model, None, [choice], NO_USAGE)

@@ -38,7 +38,7 @@ class StreamDecoder(Decoder):
         Decoder.__init__(self, protocol, life, job)
         self.blocks: dict[int, _Block] = {}
 
-    def next_delta(self, event: Json) -> object:
+    def next_delta(self, event: Json) -> Any:
         if event["type"] == "content_block_delta" and event["index"] == self.index:
             delta = event["delta"]
             if delta["type"] == self.delta_type:

@@ -2,7 +2,7 @@
 
 from ...core.conversion import Conversion
 from ...core.paths import Json
-from ...ir.parts import Call, File, Text
+from ...ir.parts import SIGNATURE, Call, File, State, Text
 from ...ir.request import ASSISTANT, Request, Tool, ToolChoice, WebSearch
 from ...models import PLACEHOLDER_SIGNATURE, gemini_model
 from ...passes import web_search
@@ -11,6 +11,7 @@ from .content_encode import encode_file, encode_part
 from .wire import SETTING_KEYS
 
 _KEYS = {name: key for key, name in SETTING_KEYS.items()}
+_PLACEHOLDER = State(SIGNATURE, PLACEHOLDER_SIGNATURE)
 _HARMS = ("HARASSMENT", "HATE_SPEECH", "SEXUALLY_EXPLICIT", "DANGEROUS_CONTENT")
 
 
@@ -71,9 +72,9 @@ def _encode_contents(request: Request, placeholder: bool) -> list[Json]:
     role = ""
     for message in request.messages:
         calls = message.calls
-        parts = [encode_part(part) for part in message.parts]
         if placeholder and calls and calls[0].state is None:  # only the first call of a step is ever signed
-            next(part for part in parts if "functionCall" in part)["thoughtSignature"] = PLACEHOLDER_SIGNATURE
+            calls[0].state = _PLACEHOLDER
+        parts = list(map(encode_part, message.parts))
         if message.role is role:
             contents[-1]["parts"] += parts
         else:
@@ -81,7 +82,7 @@ def _encode_contents(request: Request, placeholder: bool) -> list[Json]:
             contents.append({"role": "model" if role is ASSISTANT else "user", "parts": parts})
         if calls:
             role = ""
-            contents.append({"role": "user", "parts": [_encode_result(call) for call in calls]})
+            contents.append({"role": "user", "parts": list(map(_encode_result, calls))})
     return contents
 
 

@@ -1,11 +1,13 @@
 """Reading a stream."""
 
+from typing import Any
+
 from ...core import fields
 from ...core.conversion import Conversion
 from ...core.jsontext import dumps
 from ...core.paths import ROOT, At, Json
 from ...ir.response import FAILED, FILTERED, STOP
-from ...ir.sink import TEXT, LiveCall
+from ...ir.sink import TEXT, THOUGHT, LiveCall, LivePart
 from ...passes.failures import is_error, read_failure
 from ...passes.flow import Flow
 from ...passes.lifecycle import Lifecycle
@@ -24,16 +26,30 @@ from .response_decode import (
 )
 from .usage import raw_usage
 
-_WHOLE_CALL = frozenset({"id", "name", "args"})
 _USUAL_KEYS = ANSWER_KEYS - {"promptFeedback"}
 
 
 class StreamDecoder(Decoder):
-    __slots__ = ("partial",)
+    __slots__ = ("holder", "partial", "pattern", "width")
 
     def __init__(self, protocol: Protocol, life: Lifecycle, job: Conversion) -> None:
         Decoder.__init__(self, protocol, life, job)
         self.partial: dict[Flow, tuple[LiveCall, PartialArguments]] = {}  # calls that will continue
+
+    def next_delta(self, event: Json) -> Any:
+        """A plain chunk's candidates are the last one's with another text. Every chunk repeats the usage."""
+        candidates = event["candidates"]
+        text = self.holder["text"] = candidates[0]["content"]["parts"][0]["text"]
+        if candidates != self.pattern or len(event) != self.width:
+            return None
+        if raw := raw_usage(event):
+            self.job.add_usage(raw)
+        return text
+
+    def _expect(self, part: LivePart, event: Json, candidate: Json) -> None:
+        self.holder = candidate["content"]["parts"][0].copy()
+        self.pattern = [candidate | {"content": candidate["content"] | {"parts": [self.holder]}}]
+        self.expects, self.width = part, len(event)
 
     def feed(self, event: Json) -> None:
         life, job = self.life, self.job
@@ -63,11 +79,17 @@ class StreamDecoder(Decoder):
             if finish is not None and finish[0] == FAILED:  # before its calls can leave
                 life.finish(flow, *finish)
                 return
+            run = None
             for number, item in enumerate(items):
-                if type(item) is dict and len(item) == 1 and type(text := item.get("text")) is str:
-                    flow.text(TEXT, text, at)
+                if type(item) is dict and type(text := item.get("text")) is str and len(item) == 1:
+                    run = flow.text(TEXT, text, at)
+                elif type(item) is dict and type(text) is str and len(item) == 2 and item.get("thought") is True:
+                    run = flow.text(THOUGHT, text, (at, "content", "parts", number))
                 else:
                     self._part(item, (at, "content", "parts", number), flow)
+                    run = None
+            if run and len(candidate) <= 1 + ("index" in candidate) and len(items) == len(candidates) == 1:
+                self._expect(run, event, candidate)
             if "logprobsResult" in candidate:
                 flow.annotate(read_logprobs(candidate, at))
             if finish is not None:
@@ -76,20 +98,19 @@ class StreamDecoder(Decoder):
                 flow.finish(*finish)
 
     def _part(self, item: object, at: At, flow: Flow) -> None:
-        if isinstance(item, dict) and "text" not in item:
-            call = item.get("functionCall")
-            whole = not self.partial and isinstance(call, dict) and call.get("name") and _WHOLE_CALL.issuperset(call)
-            if not whole and self._continues_call(PART_KEYS.camel(item), at, flow):
-                return
+        if isinstance(item, dict) and "text" not in item and self._continues_call(item, at, flow):
+            return
         part = read_answer_part(item, at, self.job)
         if part is not None:
             flow.add(part)
 
     def _continues_call(self, item: Json, at: At, flow: Flow) -> bool:
         """Take the part if it is a piece of a call whose arguments are streamed."""
-        if item.get("functionCall") is None:
+        item = PART_KEYS.camel(item)
+        call, where = item.get("functionCall"), (at, "functionCall")
+        if not isinstance(call, dict):
             return False
-        call, where = CALL_KEYS.camel(fields.mapping(item, "functionCall", at)), (at, "functionCall")
+        call = CALL_KEYS.camel(call)
         if call.get("name"):
             self._end_call(flow, whole=True)
             if not (call.get("willContinue") or call.get("partialArgs")):
@@ -99,9 +120,10 @@ class StreamDecoder(Decoder):
             self.partial[flow] = (flow.begin_call(head), arguments)
         elif flow not in self.partial:
             return not call  # an empty call closes one that has already ended
-        for fragment, place in fields.mappings(call, "partialArgs", where):
-            self.job.hold(self.partial[flow][1].add(fragment, place, self.job.options.max_depth))
-        if not call.get("willContinue") and not call.get("partialArgs"):
+        if call.get("partialArgs"):
+            for fragment, place in fields.mappings(call, "partialArgs", where):
+                self.job.hold(self.partial[flow][1].add(fragment, place, self.job.options.max_depth))
+        elif not call.get("willContinue"):
             self._end_call(flow, whole=True)
         return True
 

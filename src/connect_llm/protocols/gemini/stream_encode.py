@@ -30,7 +30,7 @@ class StreamEncoder(Encoder):
         head = self.head
         if part.kind in (THOUGHT, SUMMARY):
             part.build = lambda text, number: _chunk(head, {"text": text, "thought": True})
-        else:
+        elif not part.withheld:
             part.build = lambda text, number: _chunk(head, {"text": text})
 
     def delta(self, part: LivePart, text: str) -> None:

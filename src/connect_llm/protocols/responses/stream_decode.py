@@ -7,6 +7,7 @@ their index, since some servers give one item a new id in every event.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 from ...core import fields
 from ...core.conversion import Conversion
@@ -67,7 +68,7 @@ class StreamDecoder(Decoder):
         self.speaker: _Item | None = None  # whose text came last, and of which part
         self.speaking = _Told("")
 
-    def next_delta(self, event: Json) -> object:
+    def next_delta(self, event: Json) -> Any:
         if event["type"] == self.event_type and event["output_index"] == self.index:
             if self.part_key is None:
                 return event["delta"] if self.part_index is None else ""
