@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from connect_llm import Connect
+from connect_llm import Connect, ConversionError
 
 from .builders import (
     CHAT,
@@ -139,3 +139,9 @@ def test_cache_marks_are_reported_once_where_they_cannot_go(target):
     found = warning("cache_control_omitted", "messages[0].content[0].cache_control")
     value = checked(CLAUDE, target, request(CLAUDE, user(CLAUDE, *marked(MARK, MARK))), found)
     assert "cache_control" not in json.dumps(value)
+
+
+@pytest.mark.parametrize("attributes", [{"max_output_tokens": -1}, {"reasoning": "high"}])
+def test_an_invalid_setting_raises_and_is_named(attributes):
+    with pytest.raises(ConversionError, match=next(iter(attributes))):
+        checked(CHAT, CLAUDE, request(CHAT), **attributes)

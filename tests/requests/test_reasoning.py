@@ -140,6 +140,7 @@ def test_the_open_router_dialect_adds_its_object():
         ("gpt-5.2", ADAPTIVE, ["high"], []),
         ("gpt-5.4", ADAPTIVE, [None, "none"], [warning("reasoning_effort_mapped", "thinking")]),
         ("gpt-5.6-sol", ADAPTIVE, ["none"], [warning("reasoning_effort_mapped", "thinking")]),
+        ("gpt-5.6-sol", None, ["none"], [warning("reasoning_effort_mapped", "tools")]),
     ],
 )
 def test_newer_chat_models_cannot_reason_beside_tools(model, thinking, efforts, found):
@@ -209,6 +210,7 @@ def test_an_effort_sits_beside_the_output_format():
         ({"max_tokens": 100}, 3000, manual(1024), 3000, ["claude_budget_adjusted"]),
         ({"max_tokens": 3000}, 3000, manual(1800), 3000, ["claude_budget_adjusted"]),
         (ON, 1025, manual(1024), 1025, ["claude_budget_adjusted"]),
+        (ON, 1024, None, 1024, ["claude_budget_adjusted", "claude_thinking_removed"]),
         ({"max_tokens": 5000}, None, manual(5000), 9000, ["claude_max_tokens_raised"]),
     ],
 )

@@ -17,6 +17,7 @@ from .builders import (
     calls,
     checked,
     context_for,
+    convert,
     declared,
     error,
     exchange,
@@ -291,6 +292,22 @@ def test_openai_gets_properties_on_objects_and_items_on_arrays(target):
 
 
 @pytest.mark.parametrize("target", others(RESPONSES))
+def test_tools_that_codex_declares_in_the_conversation_are_tools(target):
+    search = {"type": "tool_search", "execution": "client", "description": "Finds tools.", "parameters": SCHEMA}
+    shared = {"call_id": "s", "execution": "client", "status": "completed"}
+    items = [
+        {"type": "additional_tools", "role": "developer", "tools": [namespace("box", EDITOR)]},
+        *user(RESPONSES, "Go."),
+        {"type": "tool_search_call", **shared, "arguments": {"town": "Bern"}},
+        {"type": "tool_search_output", **shared, "tools": [namespace("met", *tools(RESPONSES, defer_loading=True))]},
+    ]
+    value = checked(RESPONSES, target, request(RESPONSES, items, tools=[search]))
+    assert tool_names(target, value) == ["tool_search", "box__edit", "met__sky"]
+    assert lines(target, value, "call") == [("s", "tool_search", {"town": "Bern"})]
+    assert "met__sky" in dict(lines(target, value, "result"))["s"]
+
+
+@pytest.mark.parametrize("target", others(RESPONSES))
 def test_a_message_between_codex_agents_is_a_message(target):
     parts = [{"type": "input_text", "text": "Task:"}, {"type": "encrypted_content", "encrypted_content": "Count."}]
     item = {"type": "agent_message", "author": "/root", "recipient": "/root/a", "content": parts}
@@ -300,10 +317,28 @@ def test_a_message_between_codex_agents_is_a_message(target):
     assert re.search("Task:.*Count", said, re.DOTALL)
 
 
+@pytest.mark.parametrize("target", others(CLAUDE))
+def test_a_deferred_tool_of_claude_code_is_offered_once_it_is_referenced(target):
+    offered = tools(CLAUDE, "find") + tools(CLAUDE, "sky", defer_loading=True)
+    found = results(CLAUDE, "a", output=[{"type": "tool_reference", "tool_name": "sky"}])
+    payload = request(CLAUDE, user(CLAUDE, "Go."), calls(CLAUDE, "a", name="find"), found, tools=offered)
+    value = checked(CLAUDE, target, payload)
+    assert tool_names(target, value) == ["find", "sky"]
+    assert "sky" in dict(lines(target, value, "result"))["a"]
+    assert "defer_loading" not in convert(CLAUDE, target, payload).json()
+
+
 def test_a_keyword_that_gemini_refuses_is_reported():
     payload = with_schema(CLAUDE, {"type": "object", "properties": {"$dynamicRef": {**STRING, "$dynamicRef": "#a"}}})
     value = checked(CLAUDE, GEMINI, payload, warning("gemini_schema_keyword_omitted", "tools[0].input_schema"))
     assert schema_of(GEMINI, value)["properties"] == {"$dynamicRef": STRING}
+
+
+@pytest.mark.parametrize("source", others(GEMINI))
+def test_an_unknown_key_in_a_tool_choice_is_reported(source):
+    forced = {**choice(source, "required", "sky")["tool_choice"], "mood": "x"}
+    payload = request(source, tools=tools(source), tool_choice=forced)
+    checked(source, GEMINI, payload, warning("unsupported_request_field", "tool_choice.mood"))
 
 
 def test_a_custom_tool_stays_custom_between_the_openai_formats():
