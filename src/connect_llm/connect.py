@@ -92,7 +92,7 @@ class Connect:
     ) -> ResponseStreamState:
         """Begin converting an upstream's stream."""
         pair = pair_of(source, target)
-        return ResponseStreamState(
+        return stream.open_stream(
             pair, options, Conversion(pair.route, context or ConversionContext(), self._resolver, True)
         )
 
@@ -106,11 +106,7 @@ class Connect:
         """One complete response from a stream's events. A stream that failed or was cut gives the target's error."""
         pair = pair_of(source, target)
         job = Conversion(pair.route, context or ConversionContext(), self._resolver, True)
-        try:
-            return stream.collect(pair, events, job)
-        except ConversionError as error:
-            job.blame_upstream(error)
-            raise
+        return stream.collect(pair, events, job)
 
     def replay_response(
         self,

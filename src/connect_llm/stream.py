@@ -28,6 +28,7 @@ from .protocols.base import Decoder, Protocol
 from .routes import Pair
 
 _DONE = ("[DONE]", b"[DONE]")
+_END: Json = {}  # stands for it
 _DEFAULT_OPTIONS = StreamOptions()
 
 
@@ -46,7 +47,6 @@ class ResponseStreamState:
         "_most",
         "_numbers",
         "_out",
-        "_pair",
         "_part",
         "_size_before",
         "_snapshot",
@@ -55,20 +55,10 @@ class ResponseStreamState:
     _snapshot: Snapshot
     _template: DeltaTemplate | None
 
-    def __init__(self, pair: Pair, options: StreamOptions | None, job: Conversion) -> None:
-        reader, writer = pair.reader, pair.writer
-        options = options or _DEFAULT_OPTIONS
-        presenter = Presenter(reader.answer_traits, writer.answer_traits, job)
-        presenter.model = options.model or presenter.model
-        include_usage = presenter.wants_usage if options.include_usage is None else options.include_usage
-        encoder = writer.stream_encoder(job, include_usage, options.emit_sequence_number)
-        sink = PresentingSink(encoder, presenter, options.id)
-        self._life = life = Lifecycle(sink, encoder.delta, writer.answer_traits.streams_many_choices, job)
-        self._decoder = (
-            _Copier(reader, life, job, encoder) if reader is writer else reader.stream_decoder(reader, life, job)
-        )
-        self._pair = pair
-        self._job = job
+    def __init__(self, decoder: Decoder, encoder: Encoder) -> None:
+        self._decoder = decoder
+        self._life = decoder.life
+        self._job = decoder.job
         self._out = encoder.out
         self._numbers = encoder.numbers
         self._closed = False
@@ -124,8 +114,10 @@ class ResponseStreamState:
         return self._results() if self._out else []
 
     def _load(self, event: object) -> Json:
+        if isinstance(event, (str, bytes)) and len(event) < 16 and event.strip() in _DONE:
+            return _END
         try:
-            return _load_event(event, self._job)
+            return responses.load_answer(event, self._job)
         except ConversionError as error:
             self._job.blame_upstream(error)
             raise
@@ -211,7 +203,7 @@ class ResponseStreamState:
     @property
     def sse_end(self) -> bytes:
         """The bytes that close the SSE stream: `data: [DONE]` for Chat, else none."""
-        return self._pair.writer.sse_end
+        return self.target.sse_end
 
     def __repr__(self) -> str:
         return f"<ResponseStreamState {self._job.route.converter} {'finalized' if self.finalized else 'open'}>"
@@ -219,7 +211,7 @@ class ResponseStreamState:
     def _replay(self, payload: object) -> list[ConversionResult]:
         job = self._job
         try:
-            replay(responses.decode(self._pair.reader, responses.load_answer(payload, job), job), self._life)
+            replay(responses.decode(self._decoder.protocol, responses.load_answer(payload, job), job), self._life)
             self._life.close()
         except ConversionError as error:
             job.blame_upstream(error)
@@ -227,32 +219,32 @@ class ResponseStreamState:
         return self._results()
 
 
-_END: Json = {}  # stands for `[DONE]`
-
-
-def _load_event(event: object, job: Conversion) -> Json:
-    if isinstance(event, (str, bytes)) and len(event) < 16 and event.strip() in _DONE:
-        return _END
-    return responses.load_answer(event, job)
+def open_stream(pair: Pair, options: StreamOptions | None, job: Conversion) -> ResponseStreamState:
+    reader, writer = pair.reader, pair.writer
+    options = options or _DEFAULT_OPTIONS
+    presenter = Presenter(reader.answer_traits, writer.answer_traits, job)
+    presenter.model = options.model or presenter.model
+    include_usage = presenter.wants_usage if options.include_usage is None else options.include_usage
+    encoder = writer.stream_encoder(job, include_usage, options.emit_sequence_number)
+    sink = PresentingSink(encoder, presenter, options.id)
+    life = Lifecycle(sink, encoder.delta, writer.answer_traits.streams_many_choices, job)
+    decoder = _Copier(reader, life, job, encoder) if reader is writer else reader.stream_decoder(reader, life, job)
+    return ResponseStreamState(decoder, encoder)
 
 
 def collect(pair: Pair, events: Iterable[Payload], job: Conversion) -> ConversionResult:
-    collector = Collector()
+    collector = Collector(job, True, False)
     life = Lifecycle(collector, collector.delta, pair.writer.answer_traits.many_choices, job)
-    decoder = pair.reader.stream_decoder(pair.reader, life, job)
-    job.in_host = True  # while the host's iterator runs
-    for given in events:
-        job.in_host = False
-        event = _load_event(given, job)
-        if event is _END:
-            life.ended = True
-        else:
-            (decoder.after_failure if life.failed else decoder.feed)(event)
-        job.in_host = True
-    job.in_host = False
-    decoder.close()
+    state = ResponseStreamState(pair.reader.stream_decoder(pair.reader, life, job), collector)
+    for event in events:
+        state.accept(event)
+    state.finish()
     job.has_reasoning = True  # a stream decoder need not say
-    return responses.present(life.response, pair, job, reported=True)
+    try:
+        return responses.present(life.response, pair, job, reported=True)
+    except ConversionError as error:
+        job.blame_upstream(error)
+        raise
 
 
 class _Copier(Decoder):

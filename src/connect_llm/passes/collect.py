@@ -2,21 +2,22 @@
 
 from ..ir.parts import Annotations, File, Opaque, Part, Refusal, Text, Thought
 from ..ir.response import Choice, Response
-from ..ir.sink import REFUSAL, SUMMARY, TEXT, LiveCall, LivePart, PartSink, Sink
+from ..ir.sink import REFUSAL, SUMMARY, TEXT, Encoder, LiveCall, LivePart, PartSink
 from .lifecycle import Lifecycle
 
 
-class Collector(Sink):
-    """Fills in the lifecycle's response, as the source's response decoder would have."""
+class Collector(Encoder):
+    """Writes no events: it fills in the lifecycle's response, as the source's response decoder would have."""
+
+    __slots__ = ("parts",)
+    parts: dict[int, list[Part]]
 
     def start(self, response: Response) -> None:
-        pass
+        self.parts = {}
 
     def for_choice(self, choice: Choice) -> PartSink:
-        return _Parts(choice.parts)
-
-    def delta(self, part: LivePart, text: str) -> None:
-        pass
+        self.parts[choice.index] = choice.parts
+        return self
 
     def finish(self, response: Response) -> None:
         pass
@@ -24,21 +25,17 @@ class Collector(Sink):
     def error(self, response: Response) -> None:
         pass
 
-
-class _Parts(PartSink):
-    def __init__(self, parts: list[Part]) -> None:
-        self.parts = parts
-
     def part_start(self, part: LivePart) -> None:
+        part.withheld = True
         if isinstance(part, LiveCall):
-            part.slot, part.withheld = part.call, True
+            part.slot = part.call
         elif part.kind is TEXT:
             part.slot, part.chunks = Text(""), []
         elif part.kind is REFUSAL:
             part.slot, part.chunks = Refusal("", part.at), []
         else:
             part.slot, part.chunks = Thought("", part.at, summary=part.kind is SUMMARY), []
-        self.parts.append(part.slot)
+        self.parts[part.choice].append(part.slot)
 
     def part_end(self, part: LivePart) -> None:
         if not isinstance(part, LiveCall):
@@ -54,7 +51,7 @@ class _Parts(PartSink):
             part.slot.annotations.logprobs += annotations.logprobs
 
     def whole(self, choice: int, part: File | Opaque) -> None:
-        self.parts.append(part)
+        self.parts[choice].append(part)
 
 
 def replay(response: Response, life: Lifecycle) -> None:

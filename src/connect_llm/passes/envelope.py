@@ -67,10 +67,13 @@ def unseal(envelope: str) -> tuple[str, str, list[Entry]] | None:
     if not envelope.startswith(_VERSION_1):
         return None
     try:
-        sealed = a2b_base64(envelope[len(_VERSION_1) :].replace("-", "+").replace("_", "/") + "==")
-        if crc32(sealed[4:]).to_bytes(4) != sealed[:4]:
+        text = envelope[len(_VERSION_1) :]
+        if "-" in text or "_" in text or len(text) % 4:
+            text = text.replace("-", "+").replace("_", "/") + "=="
+        sealed = memoryview(a2b_base64(text))
+        if crc32(sealed[4:]) != int.from_bytes(sealed[:4]):
             return None
-        body = sealed[4:].decode("utf-8", "surrogatepass")
+        body = str(sealed[4:], "utf-8", "surrogatepass")
         header, end = decode_exact(body)
         return header["issuer"], header["upstream"], _entries(header["entries"], body, end + 1)
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
@@ -83,12 +86,14 @@ def _entries(listed: Any, body: str, position: int) -> list[Entry]:
         for name, value in fields.items():
             if type(value) is not _TYPES[name] or (type(value) is int and value < 0):
                 raise ValueError(name)
-        middle = position + fields.pop("data", 0)
-        end = middle + fields.pop("text", 0)
-        entries.append(Entry(**fields, data=body[position:middle], text=body[middle:end]))
-        position = end
-    if position != len(body) or any(entry.kind not in _KINDS[entry.owner] for entry in entries):
-        raise ValueError("entries")
+        middle = position + fields.get("data", 0)
+        end = middle + fields.get("text", 0)
+        fields["data"], fields["text"], position = body[position:middle], body[middle:end], end
+        entries.append(entry := Entry(**fields))
+        if entry.kind not in _KINDS[entry.owner]:
+            raise ValueError(entry.kind)
+    if position != len(body):
+        raise ValueError(position)
     return entries
 
 

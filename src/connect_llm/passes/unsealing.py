@@ -6,7 +6,6 @@ turn, so each entry goes back by the place that it recorded and not only by wher
 
 from collections import deque
 from collections.abc import Iterator
-from itertools import groupby
 from operator import attrgetter
 
 from ..core.conversion import Conversion
@@ -16,6 +15,7 @@ from ..ir.request import ASSISTANT, Message, Request
 from ..ir.traits import RequestTraits
 from .envelope import EMPTY_TEXT, NEXT_CALL, NEXT_FILE, NEXT_TEXT, OWN_BLOCK, TAG, Entry, unseal
 
+_STATE = attrgetter("state")
 _PLACE = attrgetter("calls", "chars", "order")
 _BARE_CODES = {REDACTED: "redacted_thinking_omitted", ENCRYPTED: "encrypted_reasoning_omitted"}
 
@@ -33,7 +33,7 @@ def restore_reasoning(request: Request, traits: RequestTraits, job: Conversion) 
                 elif state is not None:
                     sealed = True
                 has_thoughts = has_thoughts or type(part) is Thought
-            if has_thoughts and not (sealed and any(part.state for part in item.parts)):
+            if has_thoughts and not (sealed and any(map(_STATE, item.parts))):
                 item.parts = [part for part in item.parts if type(part) is not Thought or _replays(part, traits, job)]
     if sealed:
         request.items = _with_turns_restored(request.items, traits, job)
@@ -42,14 +42,22 @@ def restore_reasoning(request: Request, traits: RequestTraits, job: Conversion) 
 def _with_turns_restored(
     items: list[Message | Result], traits: RequestTraits, job: Conversion
 ) -> list[Message | Result]:
+    """Neighbouring assistant messages are one turn if any of them holds an envelope."""
     restored: list[Message | Result] = []
-    for is_assistant, run in groupby(items, lambda item: type(item) is Message and item.role is ASSISTANT):
-        neighbours = list(run)
-        parts = [part for item in neighbours if type(item) is Message for part in item.parts] if is_assistant else []
-        if any(part.state for part in parts):
-            restored.append(Message(ASSISTANT, _Turn(traits, job).restore(parts), neighbours[0].at))
-        else:
-            restored += neighbours
+    run: list[Message] = []
+    for item in [*items, None]:
+        if type(item) is Message and item.role is ASSISTANT:
+            run.append(item)
+            continue
+        if run:
+            parts = run[0].parts if len(run) == 1 else [part for message in run for part in message.parts]
+            if any(map(_STATE, parts)):
+                run[0].parts = _Turn(traits, job).restore(parts)
+                del run[1:]
+            restored += run
+            run.clear()
+        if item is not None:
+            restored.append(item)
     return restored
 
 
@@ -96,16 +104,18 @@ class _Turn:
     def restore(self, parts: list[Part]) -> list[Part]:
         for step in self._steps(parts):
             if isinstance(step, Entry):
-                self.pending.append(step)
+                if self.pending or step.owner != OWN_BLOCK or step.calls > self.calls or step.chars > self.chars:
+                    self.pending.append(step)
+                else:
+                    self._place(step, None, "")
+            elif not self.pending or not isinstance(step, (Text, Call, File)):
+                self.out.append(step)
+                self.chars += len(step.text) if type(step) is Text else 0
             elif isinstance(step, Text):
                 self._add_text(step)
-            elif isinstance(step, Call):
-                self._flush(step, NEXT_CALL)
-                self.calls += 1
-            elif isinstance(step, File):
-                self._flush(step, NEXT_FILE)
             else:
-                self.out.append(step)
+                self._flush(step, NEXT_CALL if type(step) is Call else NEXT_FILE)
+            self.calls += type(step) is Call
         if self.pending and self.pending[0].owner == OWN_BLOCK and self.pending[0].chars < self.chars:
             self._retell_text()
         while self.pending:
@@ -137,6 +147,8 @@ class _Turn:
                     (steps if isinstance(part, Thought) and not entry.late else early).append(entry)
             if not isinstance(part, Thought):
                 steps.append(part)
+        if len(answers) == 1 and not early:
+            return steps
         return [step for early, steps in answers for step in (*sorted(early, key=_PLACE), *steps)]
 
     def _new_entries(self, envelope: State, shown: str) -> Iterator[Entry]:
