@@ -21,6 +21,8 @@ from .workloads import Pair, Synthetic, as_texts, history, tool_turns, with_exch
 _HEADING = ["Case", "Time", "Baseline", "Ratio"]
 _TRAFFIC = Synthetic()
 _EXCHANGES = 512
+# An installed package has its bytecode, so let a checkout write its own.
+_AS_INSTALLED = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 _DEEPSEEK = Options(provider_profile=ProviderProfile.deepseek_chat())
 _IMPORTS = {
     "import llm_rosetta.pipeline": "import llm_rosetta.pipeline",
@@ -143,7 +145,7 @@ def _cli(pairs: Sequence[Pair], rounds: int) -> Iterator[list[str]]:
 
 def _child_seconds(arguments: list[str], stdin: bytes) -> float:
     before = os.times()
-    subprocess.run([sys.executable, *arguments], input=stdin, capture_output=True, check=True)
+    subprocess.run([sys.executable, *arguments], input=stdin, capture_output=True, check=True, env=_AS_INSTALLED)
     after = os.times()
     return after.children_user + after.children_system - before.children_user - before.children_system
 
@@ -158,7 +160,7 @@ def _imports(pairs: Sequence[Pair], rounds: int) -> Iterator[list[str]]:
 
 def _import_seconds(code: str) -> float:
     script = f"import time\nstart = time.process_time()\n{code}\nprint(time.process_time() - start)"
-    return float(subprocess.check_output([sys.executable, "-c", script]))
+    return float(subprocess.check_output([sys.executable, "-c", script], env=_AS_INSTALLED))
 
 
 SECTIONS = {

@@ -98,8 +98,9 @@ def test_a_surrogate_pair_split_inside_arguments_is_rejoined(target):
     assert "😀".encode() in wire(stream(CHAT, target, upstream).results)
 
 
-def test_a_lone_half_in_gemini_arguments_is_replaced():
-    [call] = parts_of(CLAUDE, streamed(GEMINI, CLAUDE, Call(arguments='{"a":"\\ud83d"}')).value)
+@pytest.mark.parametrize("target", others(GEMINI))
+def test_a_lone_half_in_gemini_arguments_is_replaced(target):
+    [call] = parts_of(target, streamed(GEMINI, target, Call(arguments='{"a":"\\ud83d"}')).value)
     assert json.loads(call.arguments) == {"a": "\ufffd"}
 
 
