@@ -17,6 +17,8 @@ from .ir.request import Request
 from .passes.request import fit_request, report_unwritten_marks
 from .routes import Pair
 
+_LONGEST_FAMILY = 256  # the rules are cached by name, and a client chooses the name
+
 
 def convert(pair: Pair, payload: object, job: Conversion) -> ConversionResult:
     job.context._notes = NO_NOTES
@@ -32,7 +34,7 @@ def convert_via(hops: Sequence[Pair], payload: object, job: Conversion) -> Conve
     """What a format on the way would garble rides beside the body: the intent, the model and the stream flag."""
     job.context._notes = NO_NOTES
     route, body = job.route, job.load(payload)
-    job.route, job.keeps_opaque = hops[0].route, False
+    job.route, job.same_format = hops[0].route, False
     intent, at = hops[0].reader.read_reasoning(body, job)
     models = _models(hops[0], body, job)
     request, body, (asked, wants_usage, tools, call_ids) = _hop(hops[0], body, models, None, job)
@@ -72,7 +74,7 @@ def _hop(
     if not request.items and given.get(reader.history_keys[0]) == [] and not any(map(given.get, reader.history_keys)):
         raise invalid(reader.history_keys[0], "the conversation is empty")
     request.model, asked = models
-    request.family = context.model_family or request.model
+    request.family = (context.model_family or request.model)[:_LONGEST_FAMILY]
     if context.upstream_stream is not None or stream is not None:
         request.stream = bool(stream if context.upstream_stream is None else context.upstream_stream)
     tools, call_ids = fit_request(request, writer.request_traits(request.family), reader.file_ids, job)
@@ -116,7 +118,7 @@ def _copy(pair: Pair, given: Json, job: Conversion) -> ConversionResult:
     body, notes = job.own(given, ROOT), (client_model, protocol.wants_usage(given), NO_TOOLS, NO_IDS)
     if context.upstream_model and (protocol.model_in_body or "model" in body):
         body["model"] = model
-    family, intent = context.model_family or model, NO_INTENT
+    family, intent = (context.model_family or model)[:_LONGEST_FAMILY], NO_INTENT
     protocol.adjust_request(body, family, job)
     if context.reasoning is not None or job.options.provider_profile is not None:
         unheard = Conversion(job.route, context, None, False)  # the controls stay, so nothing about them is lost
@@ -151,6 +153,8 @@ def _merge(body: Json, extra: Json) -> None:
 
 
 def _enforce(policy: LossPolicy, job: Conversion) -> None:
+    if str(policy).lower() not in tuple(LossPolicy):
+        raise ConversionError("Options.tool_loss_policy must be a LossPolicy")
     policy = LossPolicy(policy.lower())
     severities = {LossPolicy.SAFE: [Severity.ERROR], LossPolicy.STRICT: list(Severity)}.get(policy, [])
     refused = [diagnostic for diagnostic in diagnostics_of(job.losses) if diagnostic.severity in severities]

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from .copying import client_model, pass_on
 from .core.conversion import Conversion
 from .core.errors import ConversionError, wrong_type
 from .core.failure import Cause, Failure
@@ -9,10 +10,10 @@ from .core.paths import ROOT, Json
 from .core.result import ConversionResult, ErrorResult, new_result
 from .core.usage import NO_USAGE, record_of
 from .ir.response import Choice, Response
-from .passes.failures import hide_secrets, is_error, read_failure
 from .passes.presenting import Presenter
 from .passes.response import fit_response
 from .protocols.base import Protocol
+from .protocols.common.failures import hide_secrets, is_error, read_failure
 from .routes import Pair
 
 
@@ -21,12 +22,8 @@ def convert(pair: Pair, payload: object, job: Conversion) -> ConversionResult:
     if pair.reader is not pair.writer:
         return present(decode(pair.reader, body, job), pair, job)
     body = job.own(body, ROOT)
-    restore_model(body, pair.reader, client_model(job))
-    pair.reader.read_usage(body, job)
-    if not is_error(body):
-        return new_result(body, job.snapshot(False))
-    hide_secrets(body, failure := read_failure(body))
-    return _error_result(body, failure, pair, job)
+    failure = pass_on(body, pair.reader, client_model(job), job)
+    return new_result(body, job.snapshot(False)) if failure is None else _error_result(body, failure, pair, job)
 
 
 def load_answer(payload: object, job: Conversion) -> Json:
@@ -67,18 +64,6 @@ def _error_result(body: Json, failure: Failure, pair: Pair, job: Conversion, sta
     return ErrorResult(body, job.snapshot(False), status, failure.retry_after, failure.upstream_message)
 
 
-def client_model(job: Conversion) -> str:
-    """The name to put back in a copied answer: the client's, if the upstream was asked under another."""
-    context = job.context
-    asked = context.origin_model or context._notes[0]
-    return asked if context.upstream_model not in ("", asked) else ""
-
-
-def restore_model(answer: Json, protocol: Protocol, model: str) -> None:
-    if model and protocol.answer_model_key in answer:
-        answer[protocol.answer_model_key] = model
-
-
 def convert_error(pair: Pair, status: int, body: object, job: Conversion) -> ErrorResult:
     if isinstance(body, (bytes, bytearray)):
         body = body.decode("utf-8", "replace")
@@ -89,13 +74,9 @@ def convert_error(pair: Pair, status: int, body: object, job: Conversion) -> Err
         value = body if isinstance(body, str) else None  # a proxy's page, or plain text
     failure = read_failure(value, status)
     encoded = pair.writer.encode_error(failure)[1]
-    if pair.reader is pair.writer and _says_the_same(value, encoded) and failure.cause is not Cause.CONTEXT_OVERFLOW:
-        return _error_result(value, failure, pair, job, status if status >= 400 else 0)
+    in_shape = isinstance(value, dict) and isinstance(value.get("error"), dict) and encoded.keys() <= value.keys()
+    if job.same_format and in_shape and value["error"].get("message") == encoded["error"]["message"]:
+        hide_secrets(value, failure)
+        if failure.cause is not Cause.CONTEXT_OVERFLOW:  # which needs the client's own signal
+            return _error_result(value, failure, pair, job, status if status >= 400 else 0)
     return _error_result(encoded, failure, pair, job)
-
-
-def _says_the_same(given: object, encoded: Json) -> bool:
-    """Whether the upstream's body is already in the client's shape, with nothing to hide."""
-    if not (isinstance(given, dict) and isinstance(given.get("error"), dict) and encoded.keys() <= given.keys()):
-        return False
-    return bool(given["error"].get("message") == encoded["error"]["message"])

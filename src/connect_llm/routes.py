@@ -28,6 +28,8 @@ def pair_of(source: str, target: str) -> Pair:
         steps = () if formats[0] is formats[1] else (Step(converter, *formats),)
         route = Route(converter, *formats, steps, writer.names_events, writer.bare_errors, reader.decode_usage)
         _PAIRS[formats] = Pair(route, reader, writer)
+    if source == source.strip().lower() and target == target.strip().lower():  # one of a few spellings
+        _PAIRS[source, target] = _PAIRS[formats]
     return _PAIRS[formats]
 
 

@@ -8,6 +8,7 @@ the text and the part's own builder for the event. The buffer's count is brought
 from collections.abc import Iterable
 
 from . import responses
+from .copying import StreamCopier
 from .core.conversion import Conversion
 from .core.deltas import DeltaTemplate
 from .core.diagnostics import Diagnostic
@@ -20,11 +21,12 @@ from .core.usage import Usage
 from .core.values import Payload
 from .ir.sink import Encoder, LivePart
 from .passes.collect import Collector, replay
-from .passes.failures import hide_secrets, host_failure, is_error, read_failure
 from .passes.lifecycle import Lifecycle
 from .passes.presenting import Presenter
 from .passes.stream import PresentingSink
-from .protocols.base import Decoder, Protocol
+from .passes.tally import usage_so_far
+from .protocols.base import Decoder
+from .protocols.common.failures import host_failure
 from .routes import Pair
 
 _DONE = ("[DONE]", b"[DONE]")
@@ -124,7 +126,7 @@ class ResponseStreamState:
 
     def _begin_run(self, part: LivePart) -> None:
         self._decoder.expects = None
-        if (part.build is None) == part.withheld:  # each delta is simply one more event, or none at all
+        if part.is_direct:
             self._part = part
             self._size_before = part.size
             self._most = part.size + self._job.room
@@ -153,11 +155,8 @@ class ResponseStreamState:
             return []
         if self._part is not None:
             self._end_run(self._part)
-        try:
+        with self._job:
             self._decoder.close()
-        except ConversionError as error:
-            self._job.blame_upstream(error)
-            raise
         self._closed = True
         return self._results()
 
@@ -188,7 +187,7 @@ class ResponseStreamState:
     @property
     def usage(self) -> Usage:
         """The upstream's token counts so far, whether or not the events carry them."""
-        return self._job.usage()
+        return usage_so_far(self._job)
 
     @property
     def diagnostics(self) -> tuple[Diagnostic, ...]:
@@ -210,12 +209,9 @@ class ResponseStreamState:
 
     def _replay(self, payload: object) -> list[ConversionResult]:
         job = self._job
-        try:
+        with job:
             replay(responses.decode(self._decoder.protocol, responses.load_answer(payload, job), job), self._life)
             self._life.close()
-        except ConversionError as error:
-            job.blame_upstream(error)
-            raise
         return self._results()
 
 
@@ -228,55 +224,17 @@ def open_stream(pair: Pair, options: StreamOptions | None, job: Conversion) -> R
     encoder = writer.stream_encoder(job, include_usage, options.emit_sequence_number)
     sink = PresentingSink(encoder, presenter, options.id)
     life = Lifecycle(sink, encoder.delta, writer.answer_traits.streams_many_choices, job)
-    decoder = _Copier(reader, life, job, encoder) if reader is writer else reader.stream_decoder(reader, life, job)
+    decoder = StreamCopier(reader, life, job, encoder) if reader is writer else reader.stream_decoder(reader, life, job)
     return ResponseStreamState(decoder, encoder)
 
 
 def collect(pair: Pair, events: Iterable[Payload], job: Conversion) -> ConversionResult:
-    collector = Collector(job, True, False)
+    collector = Collector(job, include_usage=True, numbered=False)
     life = Lifecycle(collector, collector.delta, pair.writer.answer_traits.many_choices, job)
     state = ResponseStreamState(pair.reader.stream_decoder(pair.reader, life, job), collector)
     for event in events:
         state.accept(event)
     state.finish()
     job.has_reasoning = True  # a stream decoder need not say
-    try:
+    with job:
         return responses.present(life.response, pair, job, reported=True)
-    except ConversionError as error:
-        job.blame_upstream(error)
-        raise
-
-
-class _Copier(Decoder):
-    """Passes on a stream in its own format, watching only for its usage and its end."""
-
-    __slots__ = ("begun", "encoder", "model")
-
-    def __init__(self, protocol: Protocol, life: Lifecycle, job: Conversion, encoder: Encoder) -> None:
-        Decoder.__init__(self, protocol, life, job)
-        self.encoder = encoder
-        self.begun = False
-        self.model = responses.client_model(job)
-
-    def feed(self, event: Json) -> None:
-        job, life, protocol = self.job, self.life, self.protocol
-        event = job.own(event, ROOT)
-        answer = protocol.answer_in(event)
-        protocol.read_usage(answer, job)
-        responses.restore_model(answer, protocol, self.model)
-        if is_error(answer):
-            hide_secrets(answer, read_failure(answer))
-            job.report("upstream_stream_failed", "error", "the stream ends in an error")
-            life.failed = True
-        elif not life.ended:
-            life.ended = protocol.is_final(event, self.begun)
-        self.begun = True
-        self.encoder.follow(event)
-        self.encoder.out.append(event)
-
-    def after_failure(self, event: Json) -> None:
-        self.feed(event)
-
-    def close(self) -> None:
-        if not self.life.ended:
-            self.life.close()

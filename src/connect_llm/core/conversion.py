@@ -1,6 +1,5 @@
 """The working state of one conversion, which decoders, passes and encoders share."""
 
-import marshal
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -11,9 +10,9 @@ from .errors import ConversionError
 from .media import Media, MediaResolver
 from .paths import At, Json, label
 from .result import Losses, Route, Snapshot
-from .usage import NO_USAGE, Usage, overlay, read_record, record_of
 from .values import ALLOWANCE, Values
 
+_MOST_LOSSES = 1000  # distinct ones; past it they fold by code alone
 _NO_DEFAULTS: Mapping[str, Any] = {}
 
 
@@ -33,13 +32,13 @@ class Conversion(Values):
         "has_reasoning",
         "in_host",
         "is_answer",
-        "keeps_opaque",
         "losses",
         "marks",
         "resolved",
         "resolver",
         "room",
         "route",
+        "same_format",
         "usage_keys",
         "usage_record",
     )
@@ -53,7 +52,7 @@ class Conversion(Values):
         self.parsed = self.exact = False
         self.allowance = ALLOWANCE
         self.route = route
-        self.keeps_opaque = not route.steps  # the target is the source's own format
+        self.same_format = not route.steps
         self.context = context
         self.resolver = resolver
         self.resolved: dict[str, Media] | None = None  # so that the resolver is asked once for each URL
@@ -72,6 +71,13 @@ class Conversion(Values):
             error.status = 502
         self.in_host = False
 
+    def __enter__(self) -> None:
+        """Within `with job:`, a `ConversionError` is the upstream's fault."""
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        if isinstance(error, ConversionError):
+            self.blame_upstream(error)
+
     def hold(self, size: int) -> None:
         """Count what a stream makes us keep."""
         self.room -= size
@@ -81,26 +87,13 @@ class Conversion(Values):
                 f"the stream makes us hold too much (the limit is Options.max_stream_buffer_bytes, {limit})"
             )
 
-    def add_usage(self, raw: Json) -> None:
-        """Lay an event's usage over the earlier events'."""
-        if self.usage_record:
-            values = raw.values()
-            if not (self.usage_keys.keys() <= raw.keys() and all(values) and dict not in map(type, values)):
-                raw = overlay(marshal.loads(self.usage_record), raw)
-        self.usage_record = record_of(raw, self)
-        self.usage_keys = raw.copy()
-
-    def usage(self) -> Usage:
-        return read_record(self.usage_record, self.route.source, self.route.decode_usage)
-
-    def checked_usage(self) -> Usage:
-        return self.route.decode_usage(marshal.loads(self.usage_record)) if self.usage_record else NO_USAGE
-
     def report(self, code: str, at: At, message: str, severity: Severity | None = None) -> None:
         """Note a loss. Repeats fold into the first."""
         key = (code, message)
         if key not in self.losses:
-            self.losses[key] = (at, severity or SEVERITY[code], self.route)
+            if len(self.losses) >= _MOST_LOSSES:
+                key = (code, "more of the same")
+            self.losses.setdefault(key, (at, severity or SEVERITY[code], self.route))
 
     def drop_field(self, at: At, key: object, code: str = "") -> None:
         code = code or ("unsupported_response_field" if self.is_answer else "unsupported_request_field")
@@ -111,7 +104,7 @@ class Conversion(Values):
 
     def keep_opaque(self, value: Json, at: At) -> Json:
         """A part that only the source's format can hold. It is not worth copying for any other."""
-        return self.own(value, at) if self.keeps_opaque else {}
+        return self.own(value, at) if self.same_format else {}
 
     def drop_others(
         self,

@@ -89,7 +89,10 @@ _COUNTS = Usage._fields.index("source")
 
 
 def read_usage(raw: Json, at: str, source: Format, add_up: Callable[[Json], tuple[int, ...]]) -> Usage:
-    """`add_up` gives the counts in `Usage`'s order, and may assume that what it reads are integers."""
+    """`add_up` gives the counts in `Usage`'s order, and may assume that what it reads are integers.
+
+    It does arithmetic on each, if only a unary plus, so that anything else raises and gets a closer look.
+    """
     try:
         counts = add_up(raw)
         if reduce(or_, counts) >= 0:  # true of non-negative integers only

@@ -27,7 +27,7 @@ class State:
     kind: str
     data: str
     at: At = ROOT
-    id: str = ""
+    id: str = ""  # of its item, or for a signature that came through Chat, the key that it came under
     parts: str = ""  # the lengths of its summary's parts, with commas between, if it has several
     late: bool = False  # in a stream, it came after the part that it belongs to
 

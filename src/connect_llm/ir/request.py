@@ -70,7 +70,7 @@ class OutputFormat:
         return self.schema | {"description": f"{self.description}\n\n{own}" if own else self.description}
 
 
-Settings = dict[str, tuple[Any, At]]  # by the names in `passes.settings`: the value and its place
+Settings = dict[str, tuple[Any, At]]  # by the names in `protocols.common.settings`: the value and its place
 
 
 @dataclass(slots=True)

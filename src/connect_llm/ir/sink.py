@@ -37,6 +37,11 @@ class LivePart:
     slot: Any = None  # the encoder's own
 
     @property
+    def is_direct(self) -> bool:
+        """Whether each delta is simply one more event, or else none at all."""
+        return (self.build is None) == self.withheld
+
+    @property
     def text(self) -> str:
         if self.chunks and len(self.chunks) > 1:
             self.chunks[:] = ["".join(self.chunks)]
@@ -114,6 +119,9 @@ class Encoder(Sink, PartSink):
     def delta(self, part: LivePart, text: str) -> None:
         if part.build is not None:
             self.out.append(part.build(text, next(self.numbers)))
+
+    def hold_logprobs(self, logprobs: list[Json]) -> None:
+        self.job.hold(sum(100 * (1 + len(entry["top_logprobs"])) + len(entry["token"]) for entry in logprobs))
 
     def follow(self, event: Json) -> None:
         """Note an event that went to the client as it came, so that `error` can carry on from it."""

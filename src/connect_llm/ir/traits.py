@@ -3,6 +3,7 @@
 from collections.abc import Callable, Set
 from dataclasses import dataclass
 from re import Pattern
+from typing import Literal
 
 from .parts import File, State
 
@@ -52,8 +53,8 @@ class RequestTraits:
     empty_messages: bool = False
     user_first: bool = False
     prefill: bool = True  # the assistant may have the last turn
-    late_system: str = "anywhere"  # or "after user", or "never"
-    plain_reasoning: str = "never"  # unsigned reasoning in history: from "anyone", only its "own", or "never"
+    late_system: Literal["anywhere", "after_user", "never"] = "anywhere"
+    plain_reasoning: Literal["anyone", "own", "never"] = "never"  # whose unsigned reasoning it takes as history
     dangling_reasoning: bool = True  # reasoning with nothing after it in its turn
 
 
@@ -62,7 +63,7 @@ class AnswerTraits:
     ids: IdRules
     takes_file: Callable[[File], bool]
     takes_urls: bool = False
-    carrier: str  # of envelopes: a reasoning "block" of its own, the "turn" as a whole, or text and call "parts"
+    carrier: Literal["block", "turn", "parts"]  # of envelopes: a reasoning block, the whole turn, or text and calls
     repeats_reasoning: bool = True  # the envelope holds the reasoning text, which may not come back by itself
     id_prefix: str = ""
     needs_time: bool = False
@@ -70,6 +71,7 @@ class AnswerTraits:
     streams_many_choices: bool = False
     object_arguments: bool = False
     streams_arguments: bool = True
+    repeats_calls: bool = False  # a stream tells their arguments again at its end
     refusals: bool = False
     refusal_finishes: bool = False  # it says "refusal" with its finish reason
     citations: bool = False

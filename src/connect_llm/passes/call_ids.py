@@ -14,11 +14,11 @@ from collections.abc import Sequence, Set
 from functools import lru_cache
 
 from ..core.conversion import Conversion
+from ..core.digest import digest
 from ..core.format import Format
 from ..ir.parts import Call
 from ..ir.request import Message
 from ..ir.traits import IdRules
-from .settings import digest
 
 _TAG = "_cl1"
 _TAGGED = re.compile(rf"([A-Za-z0-9_-]+){_TAG}([pbn])([0-9a-f]{{4}})[0-9a-f]{{8}}")

@@ -1,5 +1,6 @@
 """Between a stream and a complete answer."""
 
+from ..core.jsontext import dumps
 from ..ir.parts import Annotations, File, Opaque, Part, Refusal, Text, Thought
 from ..ir.response import Choice, Response
 from ..ir.sink import REFUSAL, SUMMARY, TEXT, Encoder, LiveCall, LivePart, PartSink
@@ -44,6 +45,7 @@ class Collector(Encoder):
             part.slot.state = part.state
 
     def annotate(self, part: LivePart, annotations: Annotations) -> None:
+        self.hold_logprobs(annotations.logprobs)
         if part.slot.annotations is None:
             part.slot.annotations = annotations
         else:
@@ -51,6 +53,7 @@ class Collector(Encoder):
             part.slot.annotations.logprobs += annotations.logprobs
 
     def whole(self, choice: int, part: File | Opaque) -> None:
+        self.job.hold(len(part.data) if isinstance(part, File) else len(dumps(part.value)))
         self.parts[choice].append(part)
 
 

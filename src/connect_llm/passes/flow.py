@@ -7,6 +7,7 @@ side by side, since their fragments may interleave, and end in the order in whic
 
 from collections import deque
 from collections.abc import Callable
+from typing import TypeVar
 
 from ..core.conversion import Conversion
 from ..core.jsontext import whole_characters
@@ -16,9 +17,10 @@ from ..ir.response import LENGTH, Choice
 from ..ir.sink import CALL, REFUSAL, SUMMARY, TEXT, THOUGHT, LiveCall, LivePart, PartSink
 from .arguments import parse_object
 
+_State = TypeVar("_State", State, State | None)
 _MOST_PARSES = 3  # of one call, to see whether it is whole; more would not be linear
 _MOST_SPACE = 64
-_PART_COST = 200  # against the buffer's limit, so that empty parts cannot pile up unseen
+PART_COST = 200  # against the buffer's limit, so that empty parts cannot pile up unseen
 
 
 class Flow:
@@ -55,7 +57,7 @@ class Flow:
     def _open(self, kind: str, at: At, state: State | None) -> bool:
         if (self.run is not _NO_RUN or self.calls or self.finished) and not self._make_way(at):
             return False
-        self.job.room -= _PART_COST
+        self.job.hold(PART_COST)
         self.run = LivePart(kind, self.choice.index, at, state)
         self.sink.part_start(self.run)
         return True
@@ -63,9 +65,8 @@ class Flow:
     def _make_way(self, at: At) -> bool:
         """Something new begins: end what is over. False if it comes too late."""
         if self.finished:
-            self.job.report("late_stream_content_ignored", at, "content arrived after the finish")
+            self.report_late(at)
             return False
-        self.job.hold(_PART_COST)
         if self.run is not _NO_RUN:
             self.end_run()
         while self.calls and (self.calls[0].ended or self.is_whole(self.calls[0])):
@@ -80,8 +81,10 @@ class Flow:
             self.text(self.run.kind, "\ufffd", self.run.at)
         run, self.run = self.run, _NO_RUN
         self.sink.part_end(run)
-        while self.trailing:
-            self._lone_state(TEXT, self.trailing.pop(0))
+        if self.trailing:
+            trailing, self.trailing = self.trailing, []
+            for state in trailing:
+                self._lone_state(TEXT, state)
 
     def end_thought(self, state: State | None, at: At) -> None:
         """The end of a reasoning block, with its state. If its text has already ended, the state stands alone."""
@@ -89,21 +92,24 @@ class Flow:
             self.run.state = self._held(state)
             self.end_run()
         elif state is not None and self._make_way(at):
-            self._lone_state(THOUGHT, state)
+            self._lone_state(THOUGHT, self._held(state))
 
     def _lone_state(self, kind: str, state: State) -> None:
-        part = LivePart(kind, self.choice.index, state.at, self._held(state), empty=True)
+        part = LivePart(kind, self.choice.index, state.at, state, empty=True)
         self.sink.part_start(part)
         self.sink.part_end(part)
 
-    def _held(self, state: State | None) -> State | None:
+    def _held(self, state: _State) -> _State:
         if state is not None:
-            self.job.hold(len(state.data))
+            self.job.hold(PART_COST + len(state.data))
         return state
+
+    def report_late(self, at: At) -> None:
+        self.job.report("late_stream_content_ignored", at, "content arrived after the finish")
 
     def annotate(self, annotations: Annotations) -> None:
         if self.run.kind is TEXT:
-            self.job.hold(_PART_COST * len(annotations.citations))
+            self.job.hold(PART_COST * len(annotations.citations))
             self.sink.annotate(self.run, annotations)
         elif annotations.citations:
             self.job.report("annotations_omitted", annotations.at, "citations arrived apart from their text")
@@ -144,9 +150,9 @@ class Flow:
             self.annotate(part.annotations)
         if state is not None and self.run.kind is TEXT:
             state.late = bool(part.text)
-            self.trailing.append(state)
+            self.trailing.append(self._held(state))
         elif state is not None and self._make_way(state.at):
-            self._lone_state(TEXT, state)
+            self._lone_state(TEXT, self._held(state))
 
     def _add_whole(self, part: File | Opaque) -> None:
         if self._make_way(part.at):
@@ -156,6 +162,7 @@ class Flow:
         """The sink hears of the call once it has a name."""
         live = LiveCall(CALL, self.choice.index, call.at, self._held(call.state), [], call=call)
         if self._make_way(call.at):
+            self.job.hold(PART_COST + len(call.id) + len(call.name))
             self.calls.append(live)
             self.announce(live)
         else:

@@ -151,13 +151,12 @@ class History:
         """A late system message keeps its place, and its role if the target allows one there."""
         for part in message.parts:
             if type(part) is Text and part.text.startswith(_BILLING_HEADER):
-                message.parts = [
-                    p for p in message.parts if not (type(p) is Text and p.text.startswith(_BILLING_HEADER))
-                ]
+                part.text = part.text.partition("\n")[2]
+                message.parts = [kept for kept in message.parts if kept is not part or part.text.strip()]
                 break
         if message.parts and messages:
             after_user = messages[-1].role is not ASSISTANT or messages[-1].calls
-            if self.traits.late_system == "never" or (self.traits.late_system == "after user" and not after_user):
+            if self.traits.late_system == "never" or (self.traits.late_system == "after_user" and not after_user):
                 self.job.report("system_message_as_user", message.at, "a later system message became user text")
                 message.role = USER
             messages.append(message)

@@ -1,6 +1,8 @@
 """The life of a stream as a whole: its start, its choices, and its end, which is normal or an error.
 
-Nothing terminal is written until `close`, because usage may follow the finish reason.
+A choice is `finished` when its finish reason comes, and the stream has `ended` when the upstream says that it is
+over. Neither writes a terminal event, because usage may follow. `close` does, once no more events will come: the
+normal ones if the stream has ended or every choice has finished, and else an error. After `fail` nothing is written.
 """
 
 from collections.abc import Callable
@@ -13,6 +15,7 @@ from ..ir.response import FAILED, NO_FINISH, STOP, Choice, Response
 from ..ir.sink import LivePart, Sink
 from .flow import Flow
 from .presenting import failed_turn
+from .tally import checked_usage, usage_so_far
 
 _MOST_CHOICES = 128
 
@@ -67,7 +70,7 @@ class Lifecycle:
         if not self.failed:
             self.failed = True
             self.job.report(code, failure.at if at is None else at, "the stream ends in an error")
-            self.response.failure, self.response.usage = failure, self.job.usage()
+            self.response.failure, self.response.usage = failure, usage_so_far(self.job)
             self.sink.error(self.response)
 
     def close(self) -> None:
@@ -85,7 +88,7 @@ class Lifecycle:
             complete &= flow.finished
             self.response.choices.append(flow.choice)
         if complete:
-            self.response.usage = self.job.checked_usage()
+            self.response.usage = checked_usage(self.job)
             self.sink.finish(self.response)
         else:
             failure = Failure(Cause.SERVER_FAULT, "The upstream stream ended before it was complete.")

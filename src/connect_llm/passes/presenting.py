@@ -18,18 +18,18 @@ from .tools import flat_name
 
 
 class Presenter:
-    """Serves one answer. Between equal formats there is nothing to restore, seal or drop: `native` is true."""
+    """Serves one answer. Between equal formats there is nothing to restore, seal or drop."""
 
     __slots__ = (
         "ids",
         "job",
         "model",
-        "native",
         "seed",
         "source_traits",
         "tools",
         "traits",
         "upstream_id",
+        "upstream_model",
         "used_ids",
         "wants_usage",
     )
@@ -38,18 +38,17 @@ class Presenter:
         context = job.context  # read now: while a stream runs, the host may use it for another attempt
         asked, self.wants_usage, self.tools, self.used_ids = context._notes
         self.model = context.origin_model or asked
-        self.upstream_id = context.upstream_id
+        self.upstream_id, self.upstream_model = context.upstream_id, context.upstream_model
         self.source_traits = source_traits
         self.traits = traits
         self.job = job
-        self.native = source_traits is traits
         self.ids: ClientIds | None = None
         self.seed = ""
 
     def head(self, response: Response) -> None:
         """Give the answer an id, a time, and the model name that the client asked for."""
         response.id = self.seed = response.id or self.traits.id_prefix + os.urandom(12).hex()
-        response.model = self.model or response.model or self.job.context.upstream_model
+        response.model = self.model or response.model or self.upstream_model
         if response.created is None and self.traits.needs_time:
             response.created = int(time.time())
 
@@ -63,7 +62,7 @@ class Presenter:
                 self.used_ids,
                 issuer_tag(self.job.route.source, self.upstream_id),
             )
-        if self.native:
+        if self.job.same_format:
             call.id = call.id or ("" if self.traits.ids.optional else self.ids.give(""))
             return False
         call.id = self.ids.give(call.id)
@@ -80,7 +79,7 @@ class Presenter:
         """Put whole arguments in the client's form. False if the client cannot be given this call."""
         kind = call.origin.kind if call.origin else "function"
         if kind == "custom":
-            if not (call.free_text or self.native):
+            if not (call.free_text or self.job.same_format):
                 call.arguments = self._unwrap(call)
             return True
         if call.free_text:
@@ -107,7 +106,7 @@ class Presenter:
         return given if isinstance(given, str) else dumps(given, self.job.exact)
 
     def keeps(self, part: File | Opaque, media_code: str) -> bool:
-        if self.native:
+        if self.job.same_format:
             return True
         if isinstance(part, Opaque):
             self.job.drop_type(part.code, part.at, part.type)
@@ -123,7 +122,7 @@ class Presenter:
             self.job.drop_field(annotations.at, "logprobs")
 
     def summary(self, at: At) -> None:
-        if not self.native:
+        if not self.job.same_format:
             self.job.report("reasoning_summary_not_replayable", at, "this reasoning is a summary, and is not history")
 
     def refusal(self, at: At) -> bool:
@@ -136,13 +135,13 @@ class Presenter:
         finish = choice.finish
         if finish is OTHER or finish is FAILED:  # a failed first choice never gets here
             finish = STOP
-            if not self.native:
+            if not self.job.same_format:
                 message = f"the finish reason {label(choice.raw_finish)} has no equivalent in the target"
                 self.job.report("finish_reason_approximated", choice.finish_at, message)
         if finish is STOP or finish is TOOL_CALLS:
             refusal = refused and self.traits.refusal_finishes
             choice.finish = FILTERED if refusal else TOOL_CALLS if calls else LENGTH if calls_lost else STOP
-        if not self.native:
+        if not self.job.same_format:
             choice.raw_finish = ""
 
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from ..ir.parts import Call, Part, Refusal, Text, Thought
 from ..ir.response import FAILED, LENGTH, Choice, Response
-from .envelope import NEXT_CALL, NEXT_FILE, pack_into_id
+from .envelope import pack_into_id
 from .presenting import Presenter, failed_turn
-from .sealing import Sealer, text_owner
+from .sealing import Sealer
 
 
 def fit_response(response: Response, presenter: Presenter, reported: bool) -> None:
@@ -23,7 +23,7 @@ def fit_response(response: Response, presenter: Presenter, reported: bool) -> No
         del choices[1:]
     for choice in choices:
         _fit_choice(choice, presenter)
-        if job.has_reasoning and not presenter.native:
+        if job.has_reasoning and not presenter.job.same_format:
             _seal_choice(choice, presenter)
 
 
@@ -72,14 +72,7 @@ def _seal_choice(choice: Choice, presenter: Presenter) -> None:
                 parts.append(part)
             continue
         if state is not None:
-            sealer.add(
-                text_owner(bool(part.text), state)
-                if type(part) is Text
-                else NEXT_CALL
-                if type(part) is Call
-                else NEXT_FILE,
-                state,
-            )
+            sealer.add_attached(state, type(part), type(part) is not Text or bool(part.text))
         if in_blocks and sealer.unsent:
             _close_block(parts, sealer)
         if type(part) is not Text:

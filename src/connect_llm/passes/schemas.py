@@ -5,31 +5,29 @@ One walk both copies and repairs. It follows only keywords that hold schemas, so
 """
 
 from typing import Any
-from urllib.parse import unquote
 
 from ..core.conversion import Conversion
-from ..core.errors import invalid, wrong_type
+from ..core.errors import wrong_type
+from ..core.jsontext import dumps
 from ..core.paths import At, Json
 from ..core.values import NeedsAuditError
 from ..ir.traits import SchemaRules
 from .openapi import from_openapi
+from .schema_root import ROOT_KEYWORDS, UNIONS, RootMerger, properties_of, required_of, resolve
 
 _NAMED = frozenset({"properties", "$defs", "definitions", "patternProperties", "dependentSchemas"})
-_UNIONS = ("anyOf", "oneOf", "allOf")
 _NESTED = frozenset(
     {
-        *_UNIONS,
+        *UNIONS,
         *("items", "prefixItems", "additionalItems", "unevaluatedItems", "contains", "not", "if", "then", "else"),
         *("additionalProperties", "unevaluatedProperties", "propertyNames"),
     }
 )
-_ROOT_KEYWORDS = frozenset({"$ref", *_UNIONS})
 _SCALAR_NAMES = ("string", "number", "integer", "boolean", "null")
 _ONLY_STRINGS = frozenset({str})
 _METADATA = ("$schema", "$id")
 _DYNAMIC = ("$dynamicRef", "$dynamicAnchor", "$recursiveRef", "$recursiveAnchor", "$vocabulary")
 _NOT_LOCAL = frozenset({"$ref", *_METADATA, *_DYNAMIC})
-_MOST_BRANCHES = 1000
 
 
 class SchemaFitter:
@@ -37,7 +35,6 @@ class SchemaFitter:
 
     __slots__ = (
         "at",
-        "branches_left",
         "closing",
         "enforceable",
         "job",
@@ -57,7 +54,7 @@ class SchemaFitter:
         if schema is None:
             schema = {"type": "object", "properties": {}} | ({"additionalProperties": False} if strict else {})
         fitted = self._fit(schema, at, strict, openapi)
-        if self.rules.plain_root and (fitted.get("type") != "object" or not _ROOT_KEYWORDS.isdisjoint(fitted)):
+        if self.rules.plain_root and (fitted.get("type") != "object" or not ROOT_KEYWORDS.isdisjoint(fitted)):
             fitted = self._plain_root(fitted)
         return fitted or {"type": "object", "properties": {}}
 
@@ -68,7 +65,7 @@ class SchemaFitter:
         if self.rules.plain_root and not self.closing:
             if fitted.get("type", "object") != "object":
                 return None
-            if "type" not in fitted or not _ROOT_KEYWORDS.isdisjoint(fitted):
+            if "type" not in fitted or not ROOT_KEYWORDS.isdisjoint(fitted):
                 return self._plain_root(fitted)
         return fitted
 
@@ -157,7 +154,7 @@ class SchemaFitter:
         if is_object and node.get("additionalProperties") is not False:
             return False
         if self.rules.strict_requires_all:
-            return node.get("items") != {} and _properties(node).keys() <= set(_required(node))
+            return node.get("items") != {} and properties_of(node).keys() <= set(required_of(node))
         return True
 
     def _close(self, node: Json, is_object: bool) -> None:
@@ -168,7 +165,7 @@ class SchemaFitter:
             node["additionalProperties"] = False
         if "oneOf" in node and "anyOf" not in node:
             node["anyOf"] = node.pop("oneOf")
-        advice = [f"{key}: {node.pop(key)}" for key in list(node) if key in self.rules.strict_refuses]
+        advice = [f"{key}: {dumps(node.pop(key))}" for key in list(node) if key in self.rules.strict_refuses]
         if advice:
             node["description"] = f"{node.get('description') or ''} ({', '.join(advice)})".lstrip()
             self.enforceable = False
@@ -180,78 +177,13 @@ class SchemaFitter:
             if node.pop(key, None) is not None:
                 self.job.report("gemini_schema_keyword_omitted", self.at, f"the target refuses the keyword {key}")
         # An OpenAPI root still has its definitions under their old key, and its references are always local.
-        if "$ref" in node and not self.openapi and _resolve(self.root, node["$ref"]) is None:
+        if "$ref" in node and not self.openapi and resolve(self.root, node["$ref"]) is None:
             del node["$ref"]
             self.job.report("gemini_schema_reference_unsupported", self.at, "a $ref points outside its schema")
 
     def _plain_root(self, root: Json) -> Json:
-        self.branches_left = _MOST_BRANCHES
-        merged = self._merge(root, root, ())
-        if merged.get("type", "object") != "object":
-            self.job.report("schema_root_merged", self.at, "the schema's root is not an object, and became one")
-        merged["type"] = "object"
+        merger = RootMerger(root, self.at, self.job)
+        merged = merger.merged()
+        self.enforceable &= not merger.had_unions
         self._repair(merged, "object")
         return self.job.detach(merged, self.at)  # a merged branch may also stand among the definitions
-
-    def _merge(self, node: Any, root: Json, trail: tuple[int, ...]) -> Json:
-        """The node with its reference and its unions folded in. A property is required if every option needs it."""
-        self.branches_left -= 1
-        if self.branches_left < 0 or len(trail) > self.job.options.max_depth:
-            raise invalid(self.at, f"the references at the schema's root multiply past {_MOST_BRANCHES} branches")
-        if not isinstance(node, dict) or id(node) in trail:
-            return {}
-        trail = (*trail, id(node))
-        merged = {key: value for key, value in node.items() if key not in _ROOT_KEYWORDS}
-        if "$ref" in node:
-            target = _resolve(root, node["$ref"])
-            if target is None:
-                self.job.report("schema_root_merged", self.at, "the root's $ref points outside its schema")
-            merged = _fold(merged, [self._merge(target, root, trail)], every=True)
-        for key in _UNIONS:
-            if isinstance(node.get(key), list) and node[key]:
-                merged = _fold(merged, [self._merge(branch, root, trail) for branch in node[key]], key == "allOf")
-                self.job.report("schema_root_merged", self.at, f"the branches of the root's {key} were merged")
-                self.enforceable = False
-        return merged
-
-
-def _fold(base: Json, branches: list[Json], every: bool) -> Json:
-    branches = [branch for branch in branches if branch.get("type", "object") == "object"] or branches
-    options: dict[str, list[Any]] = {}
-    for branch in branches:
-        for name, schema in _properties(branch).items():
-            if schema not in options.setdefault(name, []):
-                options[name].append(schema)
-    added = {
-        name: found[0] if len(found) == 1 else {"allOf" if every else "anyOf": found} for name, found in options.items()
-    }
-    needs = [dict.fromkeys(_required(branch)) for branch in branches]
-    needed = [name for need in needs for name in need if every or all(name in other for other in needs)]
-    merged = (branches[0] if len(branches) == 1 else {}) | base
-    merged["properties"] = _properties(base) | added | _properties(base)
-    if required := list(dict.fromkeys(_required(base) + needed)):
-        merged["required"] = required
-    return merged
-
-
-def _properties(node: Json) -> Json:
-    properties = node.get("properties")
-    return properties if isinstance(properties, dict) else {}
-
-
-def _required(node: Json) -> list[str]:
-    required = node.get("required")
-    return [name for name in required if isinstance(name, str)] if isinstance(required, list) else []
-
-
-def _resolve(root: Json, reference: Any) -> Any:
-    """What a local reference points to, or None. An `#anchor` is taken on trust."""
-    if not isinstance(reference, str) or not reference.startswith("#"):
-        return None
-    node: Any = root
-    for step in unquote(reference).split("/")[1:]:
-        if isinstance(node, list) and step.isdecimal() and len(step) < 9 and int(step) < len(node):
-            node = node[int(step)]
-        else:
-            node = node.get(step.replace("~1", "/").replace("~0", "~")) if isinstance(node, dict) else None
-    return node

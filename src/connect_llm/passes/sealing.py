@@ -1,8 +1,8 @@
 """Sealing an answer's reasoning state into envelopes, for a client of another format."""
 
 from ..core.paths import Json
-from ..ir.parts import ENVELOPE, PHASE, State
-from .envelope import EMPTY_TEXT, LAST_TEXT, NEXT_CALL, NEXT_TEXT, OWN_BLOCK, seal
+from ..ir.parts import ENVELOPE, PHASE, Call, State, Text
+from .envelope import EMPTY_TEXT, LAST_TEXT, NEXT_CALL, NEXT_FILE, NEXT_TEXT, OWN_BLOCK, seal
 
 
 class Sealer:
@@ -34,7 +34,7 @@ class Sealer:
         """`text` is None where the client will send it back beside the envelope."""
         if state is None:
             self.unsigned = (self.calls, self.chars)
-        entry = self.add(OWN_BLOCK, state)
+        entry = self._add(OWN_BLOCK, state)
         if text is None:
             entry["shown"] = True
         elif text and (state or not summary):  # a bare summary never goes back
@@ -43,7 +43,14 @@ class Sealer:
         if summary:
             entry["summary"] = True
 
-    def add(self, owner: str, state: State | None) -> Json:
+    def add_attached(self, state: State, part: type, has_content: bool) -> None:
+        """State that came on a text, a call or a file. `has_content`: the client gets something of that part."""
+        if has_content:
+            self._add(NEXT_TEXT if part is Text else NEXT_CALL if part is Call else NEXT_FILE, state)
+        else:
+            self._add(LAST_TEXT if state.late or part is not Text else EMPTY_TEXT, state)
+
+    def _add(self, owner: str, state: State | None) -> Json:
         entry: Json = {"order": len(self.entries), "owner": owner}
         calls, chars = self.calls, self.chars
         if state is not None:
@@ -77,7 +84,3 @@ class Sealer:
     def _seal(self, entries: list[Json], strings: list[str]) -> State:
         self.unsent, self.sent, self.sent_strings = False, len(self.entries), len(self.strings)
         return State(ENVELOPE, seal(self.issuer, self.upstream_id, entries, strings))
-
-
-def text_owner(has_text: bool, state: State | None) -> str:
-    return NEXT_TEXT if has_text else LAST_TEXT if state and state.late else EMPTY_TEXT

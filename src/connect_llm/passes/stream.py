@@ -4,14 +4,16 @@ The end of a reasoning block is passed on only when the next thing begins, so th
 or call can share the block's envelope.
 """
 
+from dataclasses import replace
+
 from ..core.jsontext import dumps, whole_characters
-from ..ir.parts import Annotations, File, Opaque, State
+from ..ir.parts import Annotations, Call, File, Opaque, Text
 from ..ir.response import Choice, Response
 from ..ir.sink import REFUSAL, SUMMARY, TEXT, THOUGHT, Encoder, LiveCall, LivePart, PartSink, Sink
 from .arguments import parse_object, report_invalid
-from .envelope import LAST_TEXT, NEXT_CALL, NEXT_FILE, pack_into_id
+from .envelope import pack_into_id
 from .presenting import Presenter
-from .sealing import Sealer, text_owner
+from .sealing import Sealer
 
 
 class PresentingSink(Sink):
@@ -71,7 +73,7 @@ class _PresentedChoice(PartSink):
         elif kind is REFUSAL:
             self.refused = True
             presenter.refusal(part.at)
-        if presenter.native:
+        if presenter.job.same_format:
             self.encoder.part_start(part)
         elif kind is THOUGHT or kind is SUMMARY:
             self._start_thought(part)
@@ -97,7 +99,7 @@ class _PresentedChoice(PartSink):
         sealer, carrier = self._sealer(), self.presenter.traits.carrier
         call = part.call if isinstance(part, LiveCall) else None
         if part.state is not None:
-            sealer.add(NEXT_CALL if call else text_owner(not part.empty, part.state), part.state)
+            sealer.add_attached(part.state, Call if call else Text, not part.empty)
             part.state = None
             if call:
                 call.state = None
@@ -128,21 +130,21 @@ class _PresentedChoice(PartSink):
         elif isinstance(part, LiveCall):
             self._end_call(part)
             return
-        elif kind is not REFUSAL and not self.presenter.native:
+        elif kind is not REFUSAL and not self.presenter.job.same_format:
             held = traits.repeats_reasoning or part.empty
             self._sealer().add_thought(part.text if held else None, kind is SUMMARY, part.state)
             part.state = None
             if traits.carrier == "block":
                 self.thought = part
                 return
-        if not part.empty or self.presenter.native:
+        if not part.empty or self.presenter.job.same_format:
             self.encoder.part_end(part)
 
     def _end_call(self, part: LiveCall) -> None:
         presenter, call, job = self.presenter, part.call, self.presenter.job
         streams, given = presenter.traits.streams_arguments, call.arguments
-        if call.state is not None and not presenter.native:  # it came with a later fragment
-            self._sealer().add(NEXT_CALL, State(call.state.kind, call.state.data, late=True))
+        if call.state is not None and not presenter.job.same_format:  # it came with a later fragment
+            self._sealer().add_attached(replace(call.state, late=True), Call, True)
             call.state = None
         if not presenter.arguments(call, not streams, part.cut_off):
             if not streams:
@@ -161,6 +163,9 @@ class _PresentedChoice(PartSink):
         elif streams and presenter.traits.object_arguments and parse_object(call.arguments, call.at, job) is None:
             report_invalid(call, job)  # the fragments have left as they came, so nothing else can be done
         self.encoder.part_end(part)
+        if not presenter.traits.repeats_calls:
+            call.arguments = ""
+            job.room += part.size
 
     def annotate(self, part: LivePart, annotations: Annotations) -> None:
         self.presenter.annotations(annotations)
@@ -168,9 +173,9 @@ class _PresentedChoice(PartSink):
 
     def whole(self, choice: int, part: File | Opaque) -> None:
         kept = self.presenter.keeps(part, "stream_media_omitted")
-        if part.state is not None and not self.presenter.native:
+        if part.state is not None and not self.presenter.job.same_format:
             self.presenter.job.hold(len(part.state.data))
-            self._sealer().add(NEXT_FILE if kept else LAST_TEXT, part.state)
+            self._sealer().add_attached(part.state, File, kept)
             part.state = None
         if kept:
             self._end_block(choice)

@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from operator import attrgetter
 
 from ..core.context import ToolKey
 from ..core.conversion import Conversion
+from ..core.digest import digest
 from ..core.jsontext import dumps
 from ..ir.parts import Call
 from ..ir.request import Request, Tool, ToolChoice
 from ..ir.traits import RequestTraits
 from .arguments import as_object, as_text
 from .schemas import SchemaFitter
-from .settings import digest
 
+_DEFINITION = attrgetter("schema", "grammar", "strict", "description")
 _LONGEST_NAME = 64
 _ILLEGAL = re.compile(r"[^A-Za-z0-9_-]")
 
@@ -115,9 +117,8 @@ def _lower_definitions(tools: list[Tool], names: ToolNames, traits: RequestTrait
                 job.report("strict_schema_approximated", (tool.at, "strict"), "a tool's schema is not enforced")
         if earlier is None:
             kept.append(tool)
-        elif (earlier.schema, earlier.grammar) != (tool.schema, tool.grammar):
-            earlier.schema, earlier.grammar, earlier.strict = tool.schema, tool.grammar, tool.strict
-            earlier.description = tool.description
+        elif _DEFINITION(earlier) != _DEFINITION(tool):
+            earlier.schema, earlier.grammar, earlier.strict, earlier.description = _DEFINITION(tool)
             job.report("tool_redefined", tool.at, "a tool is declared twice, and the later declaration counts")
     return kept
 

@@ -9,10 +9,10 @@ from itertools import count
 
 from ..core.adaptation import Adaptation
 from ..core.conversion import is_absent
+from ..core.digest import digest
 from ..core.fields import array, mappings, required_mapping, required_string, string
 from ..core.paths import ROOT, At, Json, label, path_of
 from ..models import PLACEHOLDER_SIGNATURE
-from ..passes.settings import digest
 from .dialect import Dialect
 
 _SYSTEM_ROLES = ("system", "developer")

@@ -2,8 +2,10 @@
 
 wire.py            the format's vocabulary, and what it can hold
 content_*.py       messages and their parts, which requests and answers share
-request_*.py, response_*.py, stream_*.py
+request_*.py, tools_decode.py, response_*.py, stream_*.py
 reasoning.py       the reasoning controls, read and written
 usage.py, errors.py
 same_format.py     the little that must be known of a payload that is only copied
+
+They share `base` and `common`. OpenAI's two formats also share `openai_common`, which has their errors.
 """

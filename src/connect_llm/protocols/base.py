@@ -15,6 +15,7 @@ from ..ir.response import Response
 from ..ir.sink import Encoder, LivePart
 from ..ir.traits import AnswerTraits, RequestTraits
 from ..passes.lifecycle import Lifecycle
+from ..passes.tally import add_usage
 
 
 class Decoder(ABC):
@@ -38,12 +39,12 @@ class Decoder(ABC):
     def took(self, size: int) -> None:  # noqa: B027
         """The expected part got this much text through `next_delta`."""
 
-    def end(self) -> None:  # noqa: B027
+    def flush(self) -> None:  # noqa: B027
         """The stream has ended as it should: hand over whatever was held back."""
 
     def close(self) -> None:
         if self.life.ended and not self.life.failed:
-            self.end()
+            self.flush()
         self.life.close()
 
     def after_failure(self, event: Json) -> None:
@@ -88,7 +89,7 @@ class Protocol:
 
     def read_usage(self, answer: Json, job: Conversion) -> None:
         if raw := self.raw_usage(answer):
-            job.add_usage(raw)
+            add_usage(raw, job)
 
 
 def usage_for(usage: Usage, job: Conversion, encode: Callable[[Usage], Json]) -> Json:

@@ -7,21 +7,22 @@ from ...core.errors import wrong_type
 from ...core.paths import At, Json
 from ...ir.parts import ENVELOPE, SIGNATURE, Annotations, Call, File, Part, Refusal, State, Text, Thought
 from ...passes.envelope import TAG, unpack_id
-from ...passes.marks import MARK_KEYS, read_mark
 from ...passes.media import file_from_bytes, file_from_data, file_from_url
+from ..common.marks import MARK_KEYS, read_mark
 from ..openai_common.annotations import read_citations
-from ..openai_common.request import read_detail
+from ..openai_common.request_decode import read_detail
 from . import details
 
 _PLAIN_KEYS = frozenset({"role", "content", "tool_calls"})
 _USUAL_KEYS = _PLAIN_KEYS | {"reasoning", "reasoning_content", "reasoning_details"}
 ASSISTANT_KEYS = _USUAL_KEYS | {
     *("refusal", "annotations", "function_call", "audio", "images", "extra_content"),
-    "reasoning_signature",
     *("parsed", "index", "prefix"),  # echoed by SDKs
 }
+ASSISTANT_CODES = {"reasoning_signature": "reasoning_signature_omitted"}
 _TEXT_KEYS = MARK_KEYS | {"type", "text"}
-_CALL_KEYS = MARK_KEYS | {"id", "type", "function", "custom", "index", "extra_content"}
+_BARE_CALL_KEYS = frozenset({"id", "type", "function", "index"})
+_CALL_KEYS = _BARE_CALL_KEYS | MARK_KEYS | {"custom", "extra_content"}
 _FUNCTION_KEYS = frozenset({"name", "arguments", "parsed_arguments"})
 _URL_KINDS = {
     "image_url": "image",
@@ -30,7 +31,7 @@ _URL_KINDS = {
     "document_url": "file",
     "file_url": "file",
 }
-_LONGEST_BARE_ID = 64
+LONGEST_BARE_ID = 64  # a longer call id may have an envelope in it
 
 
 def read_content(holder: Json, at: At, job: Conversion) -> list[Part]:
@@ -122,7 +123,7 @@ def read_assistant(message: Json, at: At, job: Conversion) -> list[Part]:
             raise wrong_type((at, "tool_calls"), "an array", calls)
         for index, item in enumerate(calls):
             call = _read_call(item, (at, "tool_calls", index), job)
-            if len(call.id) > _LONGEST_BARE_ID and not job.is_answer:
+            if len(call.id) > LONGEST_BARE_ID and not job.is_answer:
                 _unpack(call, parts, job)
             parts.append(call)
     return parts
@@ -147,9 +148,7 @@ def _with_extras(parts: list[Part], message: Json, at: At, job: Conversion) -> l
         parts = [*thoughts, *parts]
     if not rare:
         return parts
-    job.drop_others(message, ASSISTANT_KEYS, at)
-    if message.get("reasoning_signature"):
-        job.drop_field(at, "reasoning_signature", "reasoning_signature_omitted")
+    job.drop_others(message, ASSISTANT_KEYS, at, ASSISTANT_CODES)
     if message.get("annotations") and (citations := read_citations(message, at, job)):
         first_text(parts).annotations = Annotations((at, "annotations"), citations)
     if message.get("extra_content") and (state := read_signature(message, at, job)):
@@ -235,7 +234,7 @@ def _read_call(item: object, at: At, job: Conversion) -> Call:
         call = Call(id, name, fields.string(custom, "input", where), at, ToolKey(name, "", "custom"))
     else:
         raise wrong_type((at, "function"), "an object", function)
-    if len(item) > 3 + ("index" in item) or "type" not in item:
+    if not _BARE_CALL_KEYS.issuperset(item):
         call.state = read_signature(item, at, job) if "extra_content" in item else None
         call.cache = read_mark(item, at, job)
         job.drop_others(item, _CALL_KEYS, at)

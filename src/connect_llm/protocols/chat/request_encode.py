@@ -5,10 +5,10 @@ from ...core.paths import Json
 from ...ir.parts import File, Part, Refusal, Text, Thought
 from ...ir.request import ASSISTANT, Message, Request, Tool, ToolChoice, WebSearch
 from ...models import openai_model
-from ...passes import web_search
-from ...passes.marks import BREAKPOINT, write_mark
-from ...passes.settings import clamp_setting, drop_setting, fit_stop_sequences, only_limit, write_settings
-from ..openai_common import request as common
+from ..common import web_search
+from ..common.marks import BREAKPOINT, write_mark
+from ..common.settings import clamp_setting, drop_setting, fit_stop_sequences, only_limit, write_settings
+from ..openai_common import request_encode as common
 from .content_encode import encode_call, encode_file, encode_signature
 from .details import entries_of
 from .wire import SETTING_KEYS
@@ -24,7 +24,7 @@ def encode_request(request: Request, job: Conversion) -> Json:
         body["tools"] = [_encode_tool(tool) for tool in request.tools]
         if request.choice:
             body["tool_choice"] = _encode_choice(request.choice)
-    if request.web_search:
+    if request.web_search and not (request.choice and request.choice.mode == "none"):  # no choice governs it here
         body["web_search_options"] = _encode_search(request.web_search, job)
     if request.output and request.output.schema is None:
         body["response_format"] = {"type": "json_object"}

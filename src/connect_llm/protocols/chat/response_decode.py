@@ -9,7 +9,7 @@ from ...core.paths import ROOT, At, Json
 from ...core.usage import NO_USAGE
 from ...ir.parts import Annotations
 from ...ir.response import OTHER, STOP, Choice, Response
-from ...passes.failures import read_failure
+from ..common.failures import read_failure
 from ..openai_common.annotations import read_logprobs
 from .content_decode import first_text, read_assistant
 from .wire import FINISHES

@@ -16,13 +16,21 @@ from ...core.paths import ROOT, At, Json
 from ...ir.parts import Annotations, Call, Text
 from ...ir.response import OTHER
 from ...ir.sink import REFUSAL, SUMMARY, TEXT, THOUGHT, LiveCall, LivePart
-from ...passes.failures import is_error, read_failure
 from ...passes.flow import Flow
 from ...passes.lifecycle import Lifecycle
 from ..base import Decoder, Protocol
+from ..common.failures import is_error, read_failure
 from ..openai_common.annotations import read_citations
 from . import details
-from .content_decode import ASSISTANT_KEYS, read_arguments, read_content, read_part, read_signature, reasoning_text
+from .content_decode import (
+    ASSISTANT_CODES,
+    ASSISTANT_KEYS,
+    read_arguments,
+    read_content,
+    read_part,
+    read_signature,
+    reasoning_text,
+)
 from .response_decode import ANSWER_CODES, ANSWER_KEYS, CHOICE_KEYS, read_choice_logprobs, read_head
 from .wire import FINISHES
 
@@ -87,6 +95,8 @@ class StreamDecoder(Decoder):
             if not isinstance(item, dict):
                 raise wrong_type(at, "an object", item)
             choice = self._choice(item, at)
+            if life.failed:
+                return
             if choice is None:
                 continue
             plain = self._delta(fields.mapping(item, "delta", at), choice)
@@ -112,7 +122,7 @@ class StreamDecoder(Decoder):
         flow, at = choice.flow, choice.at
         unusual = not _COMMON_KEYS.issuperset(delta)
         content, calls = delta.get("content"), delta.get("tool_calls")
-        part, key, pieces = None, "", 0
+        part, key, pieces = None, "", 0  # anything that is not a piece of text counts as two
         if unusual and delta.get("reasoning_details"):
             self._details(delta, reasoning_text(delta, at), choice)
             pieces = 2
@@ -150,7 +160,7 @@ class StreamDecoder(Decoder):
 
     def _extras(self, delta: Json, choice: _Choice) -> None:
         flow, at, job = choice.flow, choice.at, self.job
-        job.drop_others(delta, ASSISTANT_KEYS, at, default_code="unsupported_stream_delta")
+        job.drop_others(delta, ASSISTANT_KEYS, at, ASSISTANT_CODES, default_code="unsupported_stream_delta")
         flow.text(REFUSAL, fields.string(delta, "refusal", at), (at, "refusal"))
         if delta.get("annotations"):
             flow.annotate(Annotations((at, "annotations"), read_citations(delta, at, job)))
@@ -213,7 +223,7 @@ class StreamDecoder(Decoder):
                 self._end_details(choice)
             self.life.finish(flow, FINISHES.get(raw, OTHER), raw, (at, "finish_reason"))
 
-    def end(self) -> None:
+    def flush(self) -> None:
         for choice in self.choices.values():
             if choice.details:
                 self._end_details(choice)

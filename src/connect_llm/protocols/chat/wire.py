@@ -8,7 +8,7 @@ from ...ir.response import FAILED, FILTERED, LENGTH, STOP, TOOL_CALLS
 from ...ir.traits import AnswerTraits, IdRules, RequestTraits
 from ...models import openai_model
 from ...passes.media import PDF, WEB_IMAGES, is_public_url
-from ..openai_common import request as common
+from ..openai_common import wire as common
 from .details import entries_of
 
 SETTING_KEYS = common.SETTING_KEYS | {

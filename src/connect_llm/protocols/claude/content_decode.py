@@ -5,8 +5,8 @@ from ...core.conversion import Conversion
 from ...core.errors import invalid, wrong_type
 from ...core.paths import At, Json
 from ...ir.parts import REDACTED, SIGNATURE, Call, File, Opaque, Part, State, Text, Thought
-from ...passes.marks import MARK_KEYS, read_mark
 from ...passes.media import file_from_bytes, file_from_text, file_from_url
+from ..common.marks import MARK_KEYS, read_mark
 
 LOADED = "Tool loaded: "
 _TEXT_KEYS = MARK_KEYS | {"type", "text"}

@@ -28,7 +28,7 @@ def read_reasoning(payload: Json, job: Conversion) -> tuple[Intent, At]:
     mode, budget = fields.string(thinking, "type", at), fields.integer(thinking, "budget_tokens", at)
     effort_at = ("output_config", "effort")
     if effort and mode:
-        intent_at(effort_at, effort=effort)
+        intent_at(effort_at, effort=effort)  # so that a bad effort is refused under its own path
     where = at if thinking else effort_at
     return intent_at(where, mode, effort, budget, display != "omitted" if display else None), where
 
@@ -81,7 +81,7 @@ def _write_effort(body: Json, model: ClaudeModel, request: Request, job: Convers
 
 
 def _write_manual(body: Json, model: ClaudeModel, request: Request, job: Conversion) -> None:
-    obstacle = manual_obstacle(body)
+    obstacle = _manual_obstacle(body)
     budget = None if obstacle else _fitting_budget(body, request, job)
     if budget is None:
         obstacle = obstacle or "the token limit leaves no room for the least budget"
@@ -94,7 +94,7 @@ def _write_manual(body: Json, model: ClaudeModel, request: Request, job: Convers
         _write_effort(body, model, request, job)
 
 
-def manual_obstacle(body: Json) -> str:
+def _manual_obstacle(body: Json) -> str:
     """Why Claude would refuse manual thinking in this request, if it would."""
     choice = body.get("tool_choice")
     if isinstance(choice, dict) and choice.get("type") in ("any", "tool"):

@@ -6,11 +6,11 @@ from ...core.paths import ROOT, Json
 from ...ir.parts import Call, File, Part, Result, Text, Thought
 from ...ir.request import ASSISTANT, USER, OutputFormat, Request, Settings, Tool, WebSearch
 from ...models import claude_model
-from ...passes import web_search
 from ...passes.limit import capped
-from ...passes.marks import CACHE_CONTROL, write_mark
 from ...passes.media import text_of
-from ...passes.settings import (
+from ..common import web_search
+from ..common.marks import CACHE_CONTROL, write_mark
+from ..common.settings import (
     clamp_setting,
     drop_setting,
     fit_identifier,
@@ -19,7 +19,7 @@ from ...passes.settings import (
     write_settings,
 )
 from .content_encode import encode_call, encode_thought
-from .wire import SEARCH_TOOL, SETTING_KEYS
+from .wire import SETTING_KEYS, WEB_SEARCH_TOOL
 
 _KEYS = {name: key for key, name in SETTING_KEYS.items()}
 _MOST_MARKS = 4
@@ -31,8 +31,8 @@ def encode_request(request: Request, job: Conversion) -> Json:
     body: Json = {"model": request.model, "max_tokens": _token_limit(request, job)}
     tools = [_encode_tool(tool, request, marked, job) for tool in request.tools]
     if request.system:
-        body["system"] = [block for message in request.system for block in _encode_parts(message.parts, marked, job)]
-    body["messages"] = _encode_messages(request, marked, job)
+        body["system"] = [block for message in request.system for block in _encode_parts(message.parts, marked)]
+    body["messages"] = _encode_messages(request, marked)
     if request.web_search:
         tools.append(_encode_search(request.web_search, job))
     parallel = request.settings.pop("parallel_calls", (True, ""))[0]
@@ -81,12 +81,12 @@ def _fit_settings(settings: Settings, body: Json, job: Conversion) -> None:
             drop_setting(settings, name, "differs from the one user id that the target takes", job)
 
 
-def _encode_messages(request: Request, marked: _Marked, job: Conversion) -> list[Json]:
+def _encode_messages(request: Request, marked: _Marked) -> list[Json]:
     messages: list[Json] = []
     role = ""
     content: list[Json] = []
     for message in request.messages:
-        blocks = _encode_parts(message.parts, marked, job)
+        blocks = _encode_parts(message.parts, marked)
         if message.role is role:
             content += blocks
         else:
@@ -96,14 +96,14 @@ def _encode_messages(request: Request, marked: _Marked, job: Conversion) -> list
             role, content = USER, []
             for call in message.calls:
                 assert call.result is not None
-                content.append(_encode_result(call.id, call.result, marked, job))
+                content.append(_encode_result(call.id, call.result, marked))
             messages.append({"role": role, "content": content})
     if role is ASSISTANT and content[-1]["type"] == "text":  # a prefill may not end in white space
         content[-1]["text"] = content[-1]["text"].rstrip()
     return messages
 
 
-def _encode_parts(parts: list[Part], marked: _Marked, job: Conversion) -> list[Json]:
+def _encode_parts(parts: list[Part], marked: _Marked) -> list[Json]:
     blocks: list[Json] = []
     for part in parts:
         if type(part) is Text:
@@ -122,8 +122,8 @@ def _encode_parts(parts: list[Part], marked: _Marked, job: Conversion) -> list[J
     return blocks
 
 
-def _encode_result(id: str, result: Result, marked: _Marked, job: Conversion) -> Json:
-    content = result.content if isinstance(result.content, str) else _encode_parts(result.content, marked, job)
+def _encode_result(id: str, result: Result, marked: _Marked) -> Json:
+    content = result.content if isinstance(result.content, str) else _encode_parts(result.content, marked)
     block: Json = {"type": "tool_result", "tool_use_id": id, "content": content}
     if result.is_error:
         block["content"], block["is_error"] = content or "Error", True  # an empty error is refused
@@ -187,7 +187,7 @@ def _encode_search(search: WebSearch, job: Conversion) -> Json:
     options = web_search.take_options(search, (domains, web_search.LOCATION), job)
     if "user_location" in options:
         options["user_location"] = {"type": "approximate", **options["user_location"]}
-    return {"type": job.options.claude_web_search_version, "name": SEARCH_TOOL, **options}
+    return {"type": job.options.claude_web_search_version, "name": WEB_SEARCH_TOOL, **options}
 
 
 def _encode_output(output: OutputFormat, body: Json, job: Conversion) -> None:

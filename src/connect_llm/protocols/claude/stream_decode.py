@@ -11,10 +11,10 @@ from ...ir.parts import SIGNATURE, Call, Opaque, Part, State, Text, Thought
 from ...ir.response import FAILED
 from ...ir.sink import SKIPPED, TEXT, THOUGHT, LiveCall
 from ...passes.arguments import parse_object
-from ...passes.failures import is_error, read_failure
-from ...passes.flow import Flow
+from ...passes.flow import PART_COST, Flow
 from ...passes.lifecycle import Lifecycle
 from ..base import Decoder, Protocol
+from ..common.failures import is_error, read_failure
 from .content_decode import read_block
 from .response_decode import read_finish
 
@@ -91,7 +91,7 @@ class StreamDecoder(Decoder):
         fields.required_mapping(event, "delta", ROOT)
         if not self.life.first().finished:
             raise invalid("index", "this delta is for a block that is not open")
-        self.job.report("late_stream_content_ignored", _DELTA, "content arrived after the finish")
+        self.life.first().report_late(_DELTA)
 
     def _other_delta(self, kind: str, delta: Json, block: _Block) -> None:
         if kind == "citations_delta":
@@ -100,7 +100,7 @@ class StreamDecoder(Decoder):
             self._keep(block, "signature", fields.string(delta, "signature", _DELTA))
         elif not isinstance(block.part, Opaque):
             self.job.drop_type("unsupported_stream_delta", _DELTA, kind)
-        elif self.job.keeps_opaque:
+        elif self.job.same_format:
             for key, text in delta.items():
                 if key != "type" and isinstance(text, str):
                     self._keep(block, key, text)
@@ -132,7 +132,7 @@ class StreamDecoder(Decoder):
         if index in self.blocks:
             self._stop_block(self.blocks.pop(index), False)
         part = self._read(event.get("content_block"), "content_block")
-        self.job.hold(1)
+        self.job.hold(PART_COST + (len(part.text) if isinstance(part, (Text, Thought)) else 0))
         block = self.blocks[index] = _Block(flow, part)
         if isinstance(part, Call):
             part.arguments = part.arguments or ""
@@ -166,9 +166,9 @@ class StreamDecoder(Decoder):
         finish = read_finish(holder, flow.choice, at, self.job)
         if finish[1]:
             if finish[0] != FAILED:
-                self.end()
+                self.flush()
             self.life.finish(flow, *finish)
 
-    def end(self) -> None:
+    def flush(self) -> None:
         while self.blocks:
             self._stop_block(self.blocks.pop(next(iter(self.blocks))), False)

@@ -8,6 +8,7 @@ from ...core.deltas import Builder
 from ...ir.parts import REDACTED, Annotations, File, Opaque, Thought
 from ...ir.response import Response
 from ...ir.sink import CALL, REFUSAL, SUMMARY, TEXT, THOUGHT, Encoder, LiveCall, LivePart
+from ...passes.tally import checked_usage
 from ..base import usage_for
 from .content_encode import encode_call, encode_thought
 from .errors import encode_error
@@ -39,7 +40,7 @@ class StreamEncoder(Encoder):
         self.waiting: deque[LivePart] = deque()
 
     def start(self, response: Response) -> None:
-        response.usage = self.job.checked_usage()
+        response.usage = checked_usage(self.job)
         self.out.append({"type": "message_start", "message": encode_message(response, [], None, None, self.job)})
 
     def part_start(self, part: LivePart) -> None:

@@ -28,7 +28,7 @@ FINISHES = {
     "schema_enforcement_failed": FAILED,
 }
 STOP_REASONS = {STOP: "end_turn", TOOL_CALLS: "tool_use", LENGTH: "max_tokens", FILTERED: "refusal"}
-SEARCH_TOOL = "web_search"
+WEB_SEARCH_TOOL = "web_search"
 
 _IDS = IdRules(pattern=re.compile(r"[a-zA-Z0-9_-]+"), takes_own_back=False)
 _SCHEMAS = SchemaRules(
@@ -66,12 +66,12 @@ def request_traits(model: str) -> RequestTraits:
         needs_limit=True,
         object_arguments=True,
         allowed_tools=False,
-        search_tool_name=SEARCH_TOOL,
+        search_tool_name=WEB_SEARCH_TOOL,
         error_flag=True,
         blank_text=False,
         user_first=True,
         prefill=rules.prefill,
-        late_system="after user" if rules.late_system else "never",
+        late_system="after_user" if rules.late_system else "never",
     )
 
 

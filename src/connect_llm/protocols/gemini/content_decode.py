@@ -14,6 +14,7 @@ _ARTIFACTS = ("executableCode", "codeExecutionResult", "toolCall", "toolResponse
 _READ = frozenset(
     {"text", "thought", "thoughtSignature", "functionCall", "functionResponse", "inlineData", "fileData", *_ARTIFACTS}
 )
+_DATA = _READ - {"text", "thought", "thoughtSignature"}
 PART_KEYS = Keys({*_READ, "mediaProcessing"})
 CALL_KEYS = Keys({"id", "name", "args", "partialArgs", "willContinue"})
 _RESULT_KEYS = Keys({"id", "name", "response", "parts"})
@@ -37,6 +38,9 @@ def read_part(item: object, at: At, job: Conversion) -> Part | Result | None:
             return None
         job.drop_others(item, _READ, at, _CODES)
     state = read_signature(item, at, job) if "thoughtSignature" in item else None
+    if "text" in item and item["text"] and not _DATA.isdisjoint(item):  # a part should hold one kind of data
+        for key in [key for key in item if key in _DATA and item[key]][:1]:
+            job.drop_field(at, "text" if key.startswith("function") else key, "unsupported_content_block")
     if item.get("functionCall") is not None:
         return read_call(fields.mapping(item, "functionCall", at), state, (at, "functionCall"), job)
     if item.get("functionResponse") is not None:

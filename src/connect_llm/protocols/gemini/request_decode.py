@@ -3,18 +3,17 @@
 from itertools import groupby
 
 from ...core import fields
-from ...core.context import ToolKey
 from ...core.conversion import Conversion
 from ...core.errors import invalid, wrong_type
 from ...core.paths import ROOT, At, Json
 from ...ir.parts import Call, Opaque, Part, Result, Text, Thought
-from ...ir.request import ASSISTANT, SYSTEM, USER, Message, OutputFormat, Request, Tool, ToolChoice, WebSearch
-from ...passes import web_search
-from ...passes.server_state import refuse_server_state
-from ...passes.settings import Layout, read_settings
+from ...ir.request import ASSISTANT, SYSTEM, USER, Message, OutputFormat, Request
+from ..common.server_state import refuse_server_state
+from ..common.settings import Layout, read_settings
 from .content_decode import read_part
 from .reasoning import config_key
 from .spelling import Keys, each, either, snake_case
+from .tools_decode import read_choice, read_tool
 from .wire import SETTING_KEYS
 
 
@@ -43,10 +42,6 @@ _CONFIG_LAYOUT = _layout(SETTING_KEYS, (*_OUTPUT, "thinkingConfig"), _CODES, {"r
 _USUAL = frozenset(_TOP) - {"cachedContent"}
 _OUTPUT_SPELLINGS = frozenset({*_OUTPUT, *map(snake_case, _OUTPUT)})
 _OUTPUT_KEYS = Keys({*_OUTPUT, "mimeType"})
-_SEARCHES = ("googleSearch", "googleSearchRetrieval")
-_TOOL_KEYS = Keys({"functionDeclarations", *_SEARCHES})
-_FUNCTION_KEYS = Keys({"name", "description", "parameters", "parametersJsonSchema"})
-_CALLING_KEYS = Keys({"functionCallingConfig", "mode", "allowedFunctionNames", "excludeDomains"})
 _CONTENT_KEYS = frozenset({"role", "parts"})
 _ROLES = {
     "user": USER,
@@ -56,14 +51,6 @@ _ROLES = {
     "tool": USER,
     "system": SYSTEM,
     "assistant": ASSISTANT,
-}
-_MODES = {
-    "": "auto",
-    "MODE_UNSPECIFIED": "auto",
-    "AUTO": "auto",
-    "VALIDATED": "auto",
-    "NONE": "none",
-    "ANY": "required",
 }
 
 
@@ -83,10 +70,10 @@ def decode_request(payload: Json, job: Conversion) -> Request:
     )
     if "tools" in payload:
         for tool, at in each(payload, "tools", ROOT):
-            _read_tool(_TOOL_KEYS.camel(tool), at, request, job)
+            read_tool(tool, at, request, job)
     if "toolConfig" in payload or "tool_config" in payload:
         key = either(payload, "toolConfig", "tool_config")
-        request.choice = _read_choice(_CALLING_KEYS.camel(fields.mapping(payload, key, ROOT)), key, job)
+        request.choice = read_choice(fields.mapping(payload, key, ROOT), key, job)
     if "generationConfig" in payload or "generation_config" in payload:
         config = fields.mapping(payload, key := config_key(payload), ROOT)
         read_settings(config, _CONFIG_LAYOUT, key, request.settings, job)
@@ -178,48 +165,6 @@ def _end_run(joined: list[Part], pieces: list[str]) -> None:
     if len(pieces) > 1 and isinstance(joined[-1], (Text, Thought)):
         joined[-1].text = "".join(pieces)
     pieces.clear()
-
-
-def _read_tool(tool: Json, at: At, request: Request, job: Conversion) -> None:
-    for key, value in tool.items():
-        if key == "functionDeclarations":
-            request.tools += [_read_function(item, where, job) for item, where in each(tool, key, at)]
-        elif key in _SEARCHES and value is not None and request.web_search is None:
-            request.web_search = _read_search(fields.mapping(tool, key, at), (at, key), job)
-        elif value is not None:
-            job.drop_field(at, key, "hosted_tool_omitted")
-
-
-def _read_function(item: Json, at: At, job: Conversion) -> Tool:
-    if not _FUNCTION_KEYS.issuperset(item):
-        item = _FUNCTION_KEYS.camel(item)
-        job.drop_others(item, _FUNCTION_KEYS, at)
-    key = "parameters" if item.get("parametersJsonSchema") is None else "parametersJsonSchema"
-    tool = Tool(
-        fields.required_string(item, "name", at), fields.string(item, "description", at), item.get(key), at, key
-    )
-    tool.openapi = key == "parameters"
-    return tool
-
-
-def _read_search(config: Json, at: At, job: Conversion) -> WebSearch:
-    search = web_search.new_search(config, at, ("excludeDomains", "exclude_domains"), job)
-    web_search.read_domains(search, web_search.BLOCKED, config, either(config, "excludeDomains", "exclude_domains"), at)
-    return search
-
-
-def _read_choice(config: Json, at: At, job: Conversion) -> ToolChoice | None:
-    job.drop_others(config, {"functionCallingConfig"}, at)
-    calling = _CALLING_KEYS.camel(fields.mapping(config, "functionCallingConfig", at))
-    if not calling:
-        return None
-    at = (at, "functionCallingConfig")
-    job.drop_others(calling, {"mode", "allowedFunctionNames"}, at)
-    mode = _MODES.get(fields.string(calling, "mode", at).upper())
-    if mode is None:
-        raise invalid((at, "mode"), "expected AUTO, ANY, NONE or VALIDATED")
-    allowed = [ToolKey(name) for name in fields.strings(calling, "allowedFunctionNames", at) if mode != "none"]
-    return ToolChoice(mode, at, allowed, named=mode == "required" and len(allowed) == 1)
 
 
 def _read_output(config: Json, at: At, job: Conversion) -> OutputFormat | None:

@@ -5,8 +5,8 @@ from ...core.paths import Json
 from ...ir.parts import SIGNATURE, Call, File, State, Text
 from ...ir.request import ASSISTANT, Request, Tool, ToolChoice, WebSearch
 from ...models import PLACEHOLDER_SIGNATURE, gemini_model
-from ...passes import web_search
-from ...passes.settings import clamp_setting, drop_setting, fit_stop_sequences, only_limit, write_settings
+from ..common import web_search
+from ..common.settings import clamp_setting, drop_setting, fit_stop_sequences, only_limit, write_settings
 from .content_encode import encode_file, encode_part
 from .wire import SETTING_KEYS
 
@@ -26,7 +26,7 @@ def encode_request(request: Request, job: Conversion) -> Json:
         body["tools"] = [{"functionDeclarations": [_encode_tool(tool) for tool in request.tools]}]
         if request.choice:
             body["toolConfig"] = {"functionCallingConfig": _encode_choice(request.choice)}
-    if request.web_search:
+    if request.web_search and not (request.choice and request.choice.mode == "none"):  # no choice governs it here
         _add_search(request.web_search, request, body, job)
     config: Json = {}
     if request.settings:

@@ -8,10 +8,11 @@ from ...core.jsontext import dumps
 from ...core.paths import ROOT, At, Json
 from ...ir.response import FAILED, FILTERED, STOP
 from ...ir.sink import TEXT, THOUGHT, LiveCall, LivePart
-from ...passes.failures import is_error, read_failure
 from ...passes.flow import Flow
 from ...passes.lifecycle import Lifecycle
+from ...passes.tally import add_usage
 from ..base import Decoder, Protocol
+from ..common.failures import is_error, read_failure
 from .content_decode import CALL_KEYS, PART_KEYS, read_call, read_signature
 from .partial_args import PartialArguments
 from .response_decode import (
@@ -43,7 +44,7 @@ class StreamDecoder(Decoder):
         if candidates != self.pattern or len(event) != self.width:
             return None
         if raw := raw_usage(event):
-            self.job.add_usage(raw)
+            add_usage(raw, self.job)
         return text
 
     def _expect(self, part: LivePart, event: Json, candidate: Json) -> None:
@@ -54,7 +55,7 @@ class StreamDecoder(Decoder):
     def feed(self, event: Json) -> None:
         life, job = self.life, self.job
         if raw := raw_usage(event):
-            job.add_usage(raw)
+            add_usage(raw, job)
         candidates = event.get("candidates")
         if type(candidates) is not list or not _USUAL_KEYS.issuperset(event):
             if is_error(event):
@@ -135,6 +136,6 @@ class StreamDecoder(Decoder):
             call.cut_off = not whole
             flow.end_call(call)
 
-    def end(self) -> None:
+    def flush(self) -> None:
         for flow in list(self.partial):
             self._end_call(flow, whole=False)

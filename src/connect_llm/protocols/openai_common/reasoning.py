@@ -6,7 +6,7 @@ from ...core.reasoning import NO_INTENT
 from ...ir.request import Request
 from ...models import OpenAIModel
 from ...passes.effort import asks_for_amount, effort_of, exact_budget, stand_in
-from ...passes.settings import SETTINGS, report_setting
+from ..common.settings import SETTINGS, report_setting
 
 _SAMPLING = frozenset({"temperature", "top_p", "presence_penalty", "frequency_penalty", "logprobs", "top_logprobs"})
 

@@ -59,8 +59,8 @@ class Spelling:
         }
 
 
-def _add_counts(details: Json | None, written: Json) -> None:
-    if details and not details.keys() <= written.keys():
+def _add_counts(details: object, written: Json) -> None:
+    if isinstance(details, dict) and not details.keys() <= written.keys():
         for key, value in details.items():
             if type(value) is int and value >= 0 and key not in written:
                 written[key] = value

@@ -6,10 +6,10 @@ from ...core.conversion import Conversion
 from ...core.errors import wrong_type
 from ...core.paths import At, Json
 from ...ir.parts import ENCRYPTED, PHASE, Annotations, Call, File, Opaque, Part, Refusal, State, Text, Thought
-from ...passes.marks import MARK_KEYS, read_mark
 from ...passes.media import file_from_bytes, file_from_data, file_from_url
+from ..common.marks import MARK_KEYS, read_mark
 from ..openai_common.annotations import read_citations, read_logprobs
-from ..openai_common.request import read_detail
+from ..openai_common.request_decode import read_detail
 from .wire import PARAGRAPH, PHASES
 
 ITEM_KEYS = frozenset({"type", "id", "status"})  # bookkeeping, whose loss is none
@@ -140,14 +140,14 @@ def _reasoning_texts(item: Json, key: str, at: At, job: Conversion) -> list[str]
 def read_phase(item: Json, at: At, job: Conversion) -> State | None:
     """It is worth keeping beside reasoning, and between equal formats, where the item's id must survive too."""
     phase = item["phase"] if item.get("phase") in PHASES else ""
-    if job.keeps_opaque:
+    if job.same_format:
         return State(PHASE, phase, at, fields.string(item, "id", at))
     return State(PHASE, phase, (at, "phase")) if phase and job.has_reasoning else None
 
 
 def read_other(kind: str, item: Json, at: At, job: Conversion) -> File | Opaque:
     """An item that is no message, reasoning or call of the client's."""
-    if kind == "image_generation_call" and item.get("result") and not job.keeps_opaque:
+    if kind == "image_generation_call" and item.get("result") and not job.same_format:
         mime = f"image/{fields.string(item, 'output_format', at) or 'png'}"
         return file_from_bytes(mime, fields.string(item, "result", at), at)
     hosted = kind.endswith(("_call", "_output")) or kind.startswith(("mcp_", "program"))

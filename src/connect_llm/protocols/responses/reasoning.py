@@ -7,7 +7,7 @@ from ...core.reasoning import NO_INTENT, Intent
 from ...ir.request import Request
 from ...models import openai_model
 from ...passes.effort import intent_at
-from ...passes.settings import report_setting
+from ..common.settings import report_setting
 from ..openai_common.reasoning import drop_sampling, effort_for
 from .wire import ENCRYPTED_REASONING, LOGPROBS
 

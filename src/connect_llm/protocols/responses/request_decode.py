@@ -8,13 +8,13 @@ from ...core.paths import ROOT, At, Json
 from ...ir.parts import Call, Opaque, Part, Result, Text, Thought
 from ...ir.request import ASSISTANT, SYSTEM, USER, Message, Request, Settings
 from ...passes.envelope import TAG
-from ...passes.server_state import refuse_server_state
-from ...passes.settings import Layout, read_setting, read_settings
 from ...passes.tools import flat_name
-from ..openai_common import request as common
+from ..common.server_state import refuse_server_state
+from ..common.settings import Layout, read_setting, read_settings
+from ..openai_common import request_decode as common
 from .content_decode import ITEM_DEFAULTS, ITEM_KEYS, MESSAGE_KEYS, read_call, read_content, read_other, read_thought
 from .tools_decode import read_choice, read_tools
-from .wire import ENCRYPTED_REASONING, LOGPROBS, SEARCH_TOOL, SETTING_KEYS
+from .wire import ENCRYPTED_REASONING, LOGPROBS, SETTING_KEYS, TOOL_SEARCH
 
 _SERVER_STATE = ("previous_response_id", "conversation", "prompt")
 _LAYOUT = Layout(
@@ -145,8 +145,8 @@ class _InputReader:
             arguments = item.get("arguments")
             if not isinstance(arguments, str):
                 arguments = job.own(fields.mapping(item, "arguments", at), (at, "arguments"))
-            key = ToolKey(SEARCH_TOOL, "", "search")
-            self._turn(at).append(Call(fields.string(item, "call_id", at), SEARCH_TOOL, arguments, at, key))
+            key = ToolKey(TOOL_SEARCH, "", "search")
+            self._turn(at).append(Call(fields.string(item, "call_id", at), TOOL_SEARCH, arguments, at, key))
         elif kind == "tool_search_output":
             self._found_tools(item, at, by_client)
         else:

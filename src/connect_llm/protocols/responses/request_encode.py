@@ -6,11 +6,11 @@ from ...core.conversion import Conversion
 from ...core.paths import Json
 from ...ir.parts import Call, File, Part, Refusal, Text, Thought
 from ...ir.request import ASSISTANT, Message, Request, Tool, ToolChoice, WebSearch
-from ...passes import web_search
-from ...passes.marks import BREAKPOINT, write_mark
 from ...passes.media import name_of
-from ...passes.settings import clamp_setting, only_limit, write_settings
-from ..openai_common import request as common
+from ..common import web_search
+from ..common.marks import BREAKPOINT, write_mark
+from ..common.settings import clamp_setting, only_limit, write_settings
+from ..openai_common import request_encode as common
 from .content_encode import encode_call, encode_message, encode_thought
 from .wire import LOGPROBS, SETTING_KEYS
 

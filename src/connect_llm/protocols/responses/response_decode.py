@@ -10,7 +10,7 @@ from ...core.paths import ROOT, At, Json, label
 from ...core.usage import NO_USAGE
 from ...ir.parts import Call, Part, Text
 from ...ir.response import LENGTH, OTHER, STOP, Choice, Finish, Response
-from ...passes.failures import read_failure
+from ..common.failures import read_failure
 from .content_decode import MESSAGE_KEYS, read_call, read_content, read_other, read_phase, read_thought
 from .wire import INCOMPLETE, SETTING_KEYS
 
@@ -60,7 +60,7 @@ def read_finish(response: Json, at: At, job: Conversion) -> Finish:
     if status != "incomplete":
         return STOP if status in ("completed", "") else OTHER, status, (at, "status")
     reason = fields.string(fields.mapping(response, "incomplete_details", at), "reason", (at, "incomplete_details"))
-    if reason not in INCOMPLETE and not job.keeps_opaque:  # unfinished all the same, so never a plain stop
+    if reason not in INCOMPLETE and not job.same_format:  # unfinished all the same, so never a plain stop
         message = f"the finish reason {label(reason or status)} has no equivalent in the target"
         job.report("finish_reason_approximated", (at, "incomplete_details"), message)
     return INCOMPLETE.get(reason, LENGTH), reason, (at, "status")
@@ -71,7 +71,7 @@ def read_item(item: Json, at: At, job: Conversion) -> list[Part]:
     if kind == "message":
         job.drop_others(item, MESSAGE_KEYS, at)
         parts = read_content(item, "content", at, job)
-        if ("phase" in item or job.keeps_opaque) and parts and isinstance(parts[0], Text):
+        if ("phase" in item or job.same_format) and parts and isinstance(parts[0], Text):
             parts[0].state = read_phase(item, at, job)
         return parts
     if kind == "function_call" or kind == "custom_tool_call":
@@ -84,6 +84,6 @@ def read_item(item: Json, at: At, job: Conversion) -> list[Part]:
 
 def read_answer_call(item: Json, at: At, job: Conversion) -> Call:
     call = read_call(item, at, job)
-    if job.keeps_opaque:
+    if job.same_format:
         call.state = read_phase(item, at, job)
     return call

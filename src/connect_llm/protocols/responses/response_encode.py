@@ -75,7 +75,7 @@ def _encode_output(choice: Choice, response_id: str, job: Conversion) -> list[Js
             item = encode_call(part)
             status = "incomplete" if choice.finish == LENGTH and part is choice.parts[-1] else status
         elif isinstance(part, Thought):
-            item = encode_thought(part, part.summary or not job.keeps_opaque)
+            item = encode_thought(part, part.summary or not job.same_format)
         else:
             item, status = (encode_image(part), status) if isinstance(part, File) else (part.value, "")
         if status:

@@ -16,10 +16,10 @@ from ...core.jsontext import dumps
 from ...core.paths import ROOT, At, Json, label
 from ...ir.parts import Annotations, Refusal, State, Text
 from ...ir.sink import REFUSAL, SKIPPED, SUMMARY, TEXT, THOUGHT, LiveCall
-from ...passes.failures import is_error, read_failure
-from ...passes.flow import Flow
+from ...passes.flow import PART_COST, Flow
 from ...passes.lifecycle import Lifecycle
 from ..base import Decoder, Protocol
+from ..common.failures import is_error, read_failure
 from ..openai_common.annotations import read_citation, read_logprobs
 from .content_decode import read_call, read_encrypted, read_part, read_phase, read_thought
 from .response_decode import read_answer_call, read_finish, read_head, read_item, read_own_failure
@@ -36,6 +36,7 @@ _TEXT_EVENTS = {f"response.{name}.{phase}": row for name, row in _TEXTS.items() 
 _CALLS = {"function_call": "arguments", "custom_tool_call": "input"}
 _OWN_ITEMS = ("message", "reasoning", *_CALLS)
 _DELTA = "delta"
+_TEXT_RUN, _ARGUMENTS_RUN, _HOSTED_RUN = "text", "arguments", "hosted"  # what the latest delta was of
 
 
 @dataclass(slots=True)
@@ -59,7 +60,7 @@ class _Item:
 
 
 class StreamDecoder(Decoder):
-    __slots__ = ("by_id", "event_type", "index", "items", "part_index", "part_key", "speaker", "speaking")
+    __slots__ = ("by_id", "event_type", "index", "items", "part_index", "part_key", "run", "speaker", "speaking")
 
     def __init__(self, protocol: Protocol, life: Lifecycle, job: Conversion) -> None:
         Decoder.__init__(self, protocol, life, job)
@@ -69,15 +70,14 @@ class StreamDecoder(Decoder):
         self.speaking = _Told("")
 
     def next_delta(self, event: Json) -> Any:
-        if event["type"] == self.event_type and event["output_index"] == self.index:
-            if self.part_key is None:
-                return event["delta"] if self.part_index is None else ""
-            if event[self.part_key] == self.part_index and not event.get("logprobs"):
-                return event["delta"]
-        return None
+        if event["type"] != self.event_type or event["output_index"] != self.index:
+            return None
+        if self.run is _TEXT_RUN:
+            return event["delta"] if event[self.part_key] == self.part_index and not event.get("logprobs") else None
+        return event["delta"] if self.run is _ARGUMENTS_RUN else ""
 
     def took(self, size: int) -> None:
-        if self.part_key is not None:
+        if self.run is _TEXT_RUN:
             self.speaking.size += size
 
     def feed(self, event: Json) -> None:
@@ -100,7 +100,7 @@ class StreamDecoder(Decoder):
         if item is None:
             if not (self.index in self.items or self.life.first().finished):
                 raise invalid("output_index", "this delta is for an item that was never added")
-            self.job.report("late_stream_content_ignored", _DELTA, "content arrived after the finish")
+            self.life.first().report_late(_DELTA)
         return item
 
     def _text_delta(self, event: Json) -> None:
@@ -108,8 +108,7 @@ class StreamDecoder(Decoder):
         if item is None or not text:
             return
         kind, key, _ = _TEXT_EVENTS[self.event_type]
-        self.part_key: str | None = key
-        self.part_index: int | None = fields.count(event, key, ROOT)
+        self.run, self.part_key, self.part_index = _TEXT_RUN, key, fields.count(event, key, ROOT)
         self._turn_to(item, kind, self.part_index).size += len(text)
         self.expects = item.flow.text(kind, text, _DELTA)
         if event.get("logprobs"):
@@ -171,7 +170,7 @@ class StreamDecoder(Decoder):
     def _arguments_delta(self, event: Json) -> None:
         item = self._delta_item(event)
         if item is not None and item.call is not None:
-            self.part_key = self.part_index = None
+            self.run = _ARGUMENTS_RUN
             self.expects = item.flow.arguments(item.call, fields.string(event, "delta", ROOT))
 
     def _arguments_done(self, event: Json) -> None:
@@ -190,7 +189,7 @@ class StreamDecoder(Decoder):
         kind, item = fields.required_string(event, "type", ROOT), self._item(event)
         if item is not None and item.type not in _OWN_ITEMS:  # a hosted item is reported when it is done
             if kind.endswith(".delta"):
-                self.event_type, self.index, self.part_key, self.part_index = kind, event.get("output_index"), None, 0
+                self.run, self.event_type, self.index = _HOSTED_RUN, kind, event.get("output_index")
                 self.expects = SKIPPED
         elif kind.startswith("response.audio."):
             self.job.report("stream_media_omitted", "type", "the target cannot stream audio")
@@ -218,9 +217,10 @@ class StreamDecoder(Decoder):
             self._complete(item, given, "item")
 
     def _add(self, given: Json, index: int | None, at: At) -> _Item:
-        self.job.hold(1)
+        id = fields.string(given, "id", at)
+        self.job.hold(PART_COST + len(id))
         item = _Item(self.life.first(), fields.required_string(given, "type", at))
-        self.items[len(self.items) if index is None else index] = self.by_id[fields.string(given, "id", at)] = item
+        self.items[len(self.items) if index is None else index] = self.by_id[id] = item
         if item.type == "message":
             item.phase = read_phase(given, at, self.job)
         elif item.type == "reasoning":
@@ -256,11 +256,11 @@ class StreamDecoder(Decoder):
 
     def _complete_message(self, item: _Item, given: Json, at: At) -> None:
         content = fields.array(given, "content", at)
-        indexes = [index for _, index in item.parts]
-        if not indexes or max(indexes) < len(content):
-            indexes = []  # else the deltas were numbered some other way, and only their order can be trusted
+        told = [index for _, index in item.parts]
+        # Bedrock numbers parts across items, so an index can be past the content's end. Then only their order counts.
+        past = max(told) if told and max(told) >= len(content) else 0
         for position, part in enumerate(content):
-            index = indexes[position] if position < len(indexes) else position + (max(indexes) if indexes else 0)
+            index = told[position] if past and position < len(told) else past + position
             self._whole_part(item, index, part, (at, "content", position))
         if item is self.speaker:
             item.flow.end_run()
@@ -305,7 +305,7 @@ class StreamDecoder(Decoder):
         for index, item in self.items.items():
             given = output[index] if 0 <= index < len(output) else None
             if not isinstance(given, dict) or given.get("type") != item.type:
-                self.end()
+                self.flush()
                 return
         for index, given in enumerate(output):
             if not isinstance(given, dict):
@@ -316,7 +316,7 @@ class StreamDecoder(Decoder):
             elif item.type == "reasoning" and not item.has_state:
                 self._end_thought(item, read_encrypted(given, (at, index)), (at, index))
 
-    def end(self) -> None:
+    def flush(self) -> None:
         for item in self.items.values():
             if not item.done and item.type not in _OWN_ITEMS:
                 self._complete(item, {"type": item.type}, "item")

@@ -134,7 +134,7 @@ class StreamEncoder(Encoder):
             if part.empty:
                 part.slot = _Open(place)
             else:
-                self._start_text(part, part.kind if self.job.keeps_opaque else SUMMARY, place, 0)
+                self._start_text(part, part.kind if self.job.same_format else SUMMARY, place, 0)
 
     def _start_text(self, part: LivePart, kind: str, item: Json, position: int) -> None:
         channel = _CHANNELS[kind]
@@ -163,6 +163,7 @@ class StreamEncoder(Encoder):
         opened: _Open = part.slot
         known = opened.annotations = opened.annotations or Annotations(ROOT)
         if annotations.logprobs:
+            self.hold_logprobs(annotations.logprobs)
             known.logprobs += annotations.logprobs
             if self.out and "logprobs" in self.out[-1]:
                 self.out[-1]["logprobs"] = self.job.detach(annotations.logprobs, ROOT)

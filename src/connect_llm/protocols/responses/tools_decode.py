@@ -6,9 +6,9 @@ from ...core.conversion import Conversion
 from ...core.errors import wrong_type
 from ...core.paths import At, Json
 from ...ir.request import Request, Tool, ToolChoice, WebSearch
-from ...passes import web_search
-from ..openai_common import request as common
-from .wire import SEARCH_TOOL
+from ..common import web_search
+from ..openai_common import request_decode as common
+from .wire import TOOL_SEARCH
 
 _TOOL_KEYS = frozenset({"type", "name", "description", "parameters", "strict", "format", "execution"})
 _LOADED_KEYS = _TOOL_KEYS | {"defer_loading"}  # of a tool that a search has found, which is deferred no more
@@ -48,8 +48,8 @@ def _read_tool(kind: str, item: Json, namespace: str, keys: frozenset[str], at: 
     elif kind == "custom":
         tool = common.read_custom(item, namespace, fields.mapping(item, "format", at), at)
     elif kind == "tool_search" and item.get("execution") == "client":
-        tool = common.read_function(item | {"name": SEARCH_TOOL}, at)
-        tool.origin = ToolKey(SEARCH_TOOL, "", "search")
+        tool = common.read_function(item | {"name": TOOL_SEARCH}, at)
+        tool.origin = ToolKey(TOOL_SEARCH, "", "search")
     else:
         job.drop_type("hosted_tool_omitted", at, kind)
         return None
@@ -60,7 +60,7 @@ def _read_tool(kind: str, item: Json, namespace: str, keys: frozenset[str], at: 
 def _read_search(config: Json, at: At, job: Conversion) -> WebSearch:
     read = ("type", "filters", "user_location", "search_context_size")
     search = web_search.new_search(
-        config, at, (*read, "external_web_access") if config.get("external_web_access") else read, job
+        config, at, (*read, "external_web_access") if config.get("external_web_access") else read
     )
     filters, where = fields.mapping(config, "filters", at), (at, "filters")
     job.drop_others(
@@ -81,12 +81,13 @@ def read_choice(choice: object, at: At, job: Conversion) -> ToolChoice:
     job.drop_others(choice, {"type", "name", "namespace", "mode", "tools"}, at)
     if choice.get("type") == "allowed_tools":
         mode = common.read_mode(fields.string(choice, "mode", at) or "auto", (at, "mode"))
-        return ToolChoice(mode, at, [_tool_key(tool, where) for tool, where in fields.mappings(choice, "tools", at)])
+        allowed = [_tool_key(tool, where) for tool, where in fields.mappings(choice, "tools", at)]
+        return ToolChoice(mode if allowed else "none", at, allowed)
     return ToolChoice("required", at, [_tool_key(choice, at)], named=True)
 
 
 def _tool_key(reference: Json, at: At) -> ToolKey:
     kind = fields.string(reference, "type", at) or "function"
     if kind == "tool_search":
-        return ToolKey(SEARCH_TOOL, "", "search")
+        return ToolKey(TOOL_SEARCH, "", "search")
     return ToolKey(fields.string(reference, "name", at), fields.string(reference, "namespace", at), kind)

@@ -5,13 +5,13 @@ from ...ir.request import ASSISTANT, SYSTEM
 from ...ir.response import FILTERED, LENGTH
 from ...ir.traits import AnswerTraits, IdRules, RequestTraits
 from ...passes.media import WEB_IMAGES, is_public_url
-from ..openai_common import request as common
+from ..openai_common import wire as common
 
 SETTING_KEYS = common.SETTING_KEYS | {"max_output_tokens": "max_tokens"}
 INCOMPLETE = {"max_output_tokens": LENGTH, "content_filter": FILTERED}
 INCOMPLETE_REASONS = {finish: reason for reason, finish in INCOMPLETE.items()}
 LOGPROBS, ENCRYPTED_REASONING = "message.output_text.logprobs", "reasoning.encrypted_content"
-SEARCH_TOOL = "tool_search"
+TOOL_SEARCH = "tool_search"
 ENDINGS = {f"response.{status}": status for status in ("completed", "incomplete", "failed", "cancelled")}
 ENDINGS["response.done"] = "completed"
 PHASES = ("commentary", "final_answer")
@@ -55,6 +55,7 @@ ANSWER_TRAITS = AnswerTraits(
     carrier="block",
     id_prefix="resp_",
     needs_time=True,
+    repeats_calls=True,
     refusals=True,
     citations=True,
 )

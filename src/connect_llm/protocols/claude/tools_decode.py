@@ -1,0 +1,78 @@
+"""Reading a request's tools and its tool choice."""
+
+from ...core import fields
+from ...core.context import ToolKey
+from ...core.conversion import Conversion
+from ...core.errors import invalid
+from ...core.paths import At, Json
+from ...ir.parts import Result, Text
+from ...ir.request import Request, Settings, Tool, ToolChoice, WebSearch
+from ..common import web_search
+from ..common.marks import MARK_KEYS, read_mark
+from .content_decode import LOADED
+
+_MODES = {"auto": "auto", "none": "none", "any": "required", "tool": "required"}
+_TOOL_KEYS = MARK_KEYS | {"type", "name", "description", "input_schema", "strict", "defer_loading"}
+_TOOL_DEFAULTS = {"eager_input_streaming": False, "allowed_callers": ["direct"]}
+
+
+def read_tool(item: Json, at: At, request: Request, job: Conversion) -> None:
+    name, description, schema = item.get("name"), item.get("description"), item.get("input_schema")
+    if len(item) == 3 and schema and name and type(name) is str and type(description) is str:
+        request.tools.append(Tool(name, description, schema, at, "input_schema"))
+        return
+    kind = fields.string(item, "type", at)
+    if kind.startswith("web_search") and request.web_search is None:
+        request.web_search = _read_search(item, at, job)
+    elif kind not in ("", "custom"):
+        job.drop_type("hosted_tool_omitted", at, kind)
+    else:
+        tool = Tool(
+            fields.required_string(item, "name", at), fields.string(item, "description", at), schema, at, "input_schema"
+        )
+        tool.strict, tool.cache = bool(fields.boolean(item, "strict", at)), read_mark(item, at, job)
+        tool.deferred = bool(fields.boolean(item, "defer_loading", at))
+        job.drop_others(item, _TOOL_KEYS, at, defaults=_TOOL_DEFAULTS)
+        request.tools.append(tool)
+
+
+def read_addition(block: Json, at: At, request: Request, job: Conversion) -> None:
+    """A reference loads a deferred tool, and the target has had those from the start."""
+    change, where = fields.required_mapping(block, "tool", at), (at, "tool")
+    read_mark(block, at, job)
+    if change.get("type") == "tool_definition":
+        read_tool(fields.required_mapping(change, "definition", where), (where, "definition"), request, job)
+    elif change.get("type") != "tool_reference":
+        job.drop_type("hosted_tool_omitted", where, change.get("type"))
+
+
+def report_unloaded(request: Request, job: Conversion) -> None:
+    """The target sees every tool from the start, which is a change for those that no result has loaded."""
+    results = [item.content for item in request.items if type(item) is Result and type(item.content) is list]
+    texts = {part.text for content in results for part in content if isinstance(part, Text)}
+    for tool in request.tools:
+        if tool.deferred and LOADED + tool.name not in texts:
+            job.drop_field(tool.at, "defer_loading")
+
+
+def _read_search(config: Json, at: At, job: Conversion) -> WebSearch:
+    read = ("type", "name", "allowed_domains", "blocked_domains", "user_location", "cache_control")
+    search = web_search.new_search(config, at, read)
+    read_mark(config, at, job)
+    web_search.read_domains(search, web_search.ALLOWED, config, "allowed_domains", at)
+    web_search.read_domains(search, web_search.BLOCKED, config, "blocked_domains", at)
+    web_search.read_location(search, fields.mapping(config, "user_location", at), (at, "user_location"))
+    return search
+
+
+def read_choice(choice: Json, settings: Settings, job: Conversion) -> ToolChoice:
+    at = "tool_choice"
+    kind = fields.string(choice, "type", at)
+    if kind not in _MODES:
+        raise invalid((at, "type"), "expected auto, any, tool or none")
+    job.drop_others(choice, {"type", "name", "disable_parallel_tool_use"}, at)
+    if fields.boolean(choice, "disable_parallel_tool_use", at):
+        settings["parallel_calls"] = (False, (at, "disable_parallel_tool_use"))
+    if kind == "tool":
+        return ToolChoice("required", at, [ToolKey(fields.required_string(choice, "name", at))], named=True)
+    return ToolChoice(_MODES[kind], at)

@@ -1,0 +1,1 @@
+"""Readers and writers for what all the formats have, each under its own keys."""

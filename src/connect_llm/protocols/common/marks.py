@@ -1,0 +1,27 @@
+"""Prompt cache marks, in either spelling."""
+
+from ...core import fields
+from ...core.conversion import CacheMark, Conversion
+from ...core.paths import At, Json
+
+CACHE_CONTROL, BREAKPOINT = "cache_control", "prompt_cache_breakpoint"
+MARK_KEYS = frozenset({CACHE_CONTROL, BREAKPOINT})
+
+
+def read_mark(holder: Json, at: At, job: Conversion) -> CacheMark | None:
+    for key in (CACHE_CONTROL, BREAKPOINT):
+        if holder.get(key) is not None:
+            mark = CacheMark(key, fields.string(fields.mapping(holder, key, at), "ttl", (at, key)), (at, key))
+            job.marks.append(mark)
+            return mark
+    return None
+
+
+def write_mark(mark: CacheMark, holder: Json, field: str, job: Conversion) -> None:
+    """The two spellings have no lifetime in common."""
+    mark.written = True
+    holder[field] = {"type": "ephemeral"} if field == CACHE_CONTROL else {"mode": "explicit"}
+    if mark.ttl and mark.field == field:
+        holder[field]["ttl"] = mark.ttl
+    elif mark.ttl:
+        job.drop_field(mark.at, "ttl", "prompt_cache_control_omitted")

@@ -1,0 +1,49 @@
+"""The options of a web search tool, under the names that the formats share."""
+
+from typing import Any
+
+from ...core import fields
+from ...core.conversion import Conversion, is_absent
+from ...core.paths import At, Json, label
+from ...ir.request import WebSearch
+
+ALLOWED, BLOCKED, LOCATION, CONTEXT_SIZE = "allowed_domains", "blocked_domains", "user_location", "search_context_size"
+_PLACES = ("city", "region", "country", "timezone")
+
+
+def new_search(config: Json, at: At, read: tuple[str, ...]) -> WebSearch:
+    """Every option that the decoder does not `read` itself starts out as one that no target takes."""
+    others = [key for key, value in config.items() if key not in read and not is_absent(value)]
+    return WebSearch(config, at, {key: (None, (at, str(key))) for key in others})
+
+
+def read_domains(search: WebSearch, name: str, holder: Json, key: str, at: At) -> None:
+    if domains := fields.strings(holder, key, at):
+        search.options[name] = (domains, (at, key))
+
+
+def read_location(search: WebSearch, location: Json, at: At) -> None:
+    if places := {key: place for key in _PLACES if (place := fields.string(location, key, at))}:
+        search.options[LOCATION] = (places, at)
+
+
+def read_context_size(search: WebSearch) -> None:
+    if size := fields.string(search.config, CONTEXT_SIZE, search.at):
+        search.options[CONTEXT_SIZE] = (size, (search.at, CONTEXT_SIZE))
+
+
+def take_options(search: WebSearch, names: tuple[str, ...], job: Conversion) -> Json:
+    """The options that the target takes. The rest are reported."""
+    taken: dict[str, Any] = {}
+    for name, (value, at) in search.options.items():
+        if name in names and value is not None:
+            taken[name] = value
+        elif (name, value) != (CONTEXT_SIZE, "medium"):
+            job.report("web_search_options_approximated", at, f"the target's web search has no {label(name)}")
+    return taken
+
+
+def hosts_encoding(search: WebSearch, job: Conversion) -> Json | None:
+    encoder = job.options.web_search_encoder
+    encoded = encoder(job.route.target, job.detach(search.config, search.at)) if encoder else None
+    return job.detach(encoded, "web_search_encoder") if isinstance(encoded, dict) else None

@@ -1,0 +1,31 @@
+"""The vocabulary that both formats share."""
+
+import re
+
+from ...ir.traits import SchemaRules
+
+NAME = re.compile(r"[a-zA-Z0-9_-]{1,64}")
+SCHEMAS = SchemaRules(
+    plain_root=True,
+    explicit_members=True,
+    strict=True,
+    strict_requires_all=True,
+    strict_refuses=frozenset(
+        {"oneOf", "allOf", "not", "if", "dependentRequired", "dependentSchemas", "propertyNames", "uniqueItems"}
+    ),
+)
+SETTING_KEYS = {
+    "temperature": "temperature",
+    "top_p": "top_p",
+    "top_logprobs": "top_logprobs",
+    "parallel_tool_calls": "parallel_calls",
+    "user": "user",
+    "safety_identifier": "safety_identifier",
+    "metadata": "metadata",
+    "store": "store",
+    "service_tier": "service_tier",
+    "moderation": "moderation",
+    "prompt_cache_key": "cache_key",
+    "prompt_cache_options": "cache_options",
+    "prompt_cache_retention": "cache_retention",
+}
