@@ -1,0 +1,280 @@
+"""For each feature and each format that has it: a payload without the feature, and the same payload with it."""
+
+from tests.answers import builders as answer
+from tests.requests.builders import (
+    CHAT,
+    CLAUDE,
+    FORMATS,
+    GEMINI,
+    PDF,
+    PNG,
+    RESPONSES,
+    SCHEMA,
+    assistant,
+    b64,
+    calls,
+    data_url,
+    exchange,
+    image,
+    request,
+    results,
+    text,
+    tools,
+    user,
+)
+
+URL = "https://example.com/sky.png"
+HELLO = answer.Text("Hello.")
+THOUGHT = answer.Thought("Hmm.")
+
+
+def each(probe, forms=FORMATS):
+    return {form: probe(form) for form in forms}
+
+
+def fields(given, with_tools=False):
+    def probe(form):
+        base = {"tools": tools(form)} if with_tools else {}
+        return request(form, **base), request(form, **base | given[form])
+
+    return each(probe, given)
+
+
+def setting(value, chat=None, responses=None, claude=None, gemini=None):
+    given = {form: {key: value} for form, key in {CHAT: chat, RESPONSES: responses, CLAUDE: claude}.items() if key}
+    return fields(given | ({GEMINI: {"generationConfig": {gemini: value}}} if gemini else {}))
+
+
+def parts(given):
+    return each(lambda f: (request(f, user(f, "Look.")), request(f, user(f, "Look.", given[f]))), given)
+
+
+def turns(without, given, forms=FORMATS):
+    return each(lambda form: (request(form, without(form)), request(form, given(form))), forms)
+
+
+def one_call_at_most(form):
+    auto = {"type": "auto"} if form == CLAUDE else "auto"
+    free = request(form, tools=tools(form), tool_choice=auto)
+    if form == CLAUDE:
+        return free, free | {"tool_choice": auto | {"disable_parallel_tool_use": True}}
+    return free, free | {"parallel_tool_calls": False}
+
+
+def answered(form, result):
+    return user(form, "Look up.") + calls(form, "a") + result
+
+
+def result_with(form, **more):
+    turn = results(form, "a")
+    (turn[0]["content"][0] if form == CLAUDE else turn[0]).update(more)
+    return answered(form, turn)
+
+
+def reply(form, between=(), *before):
+    return [*user(form, "Hi."), *between, *assistant(form, *before, "Hello."), *user(form, "Go on.")]
+
+
+def file(mime, data, name):
+    url = data_url(mime, data)
+    return {
+        CHAT: {"type": "file", "file": {"filename": name, "file_data": url}},
+        RESPONSES: {"type": "input_file", "filename": name, "file_data": url},
+        GEMINI: {"inlineData": {"mimeType": mime, "data": data}},
+    }
+
+
+def in_answer(given, base=(HELLO,)):
+    return each(lambda form: (answer.response(form, *base), answer.response(form, *base, given[form])), given)
+
+
+def second_choice(form):
+    key, one, two = "choices" if form == CHAT else "candidates", *(answer.response(form, HELLO) for _ in range(2))
+    two[key].append(two[key][0] | {"index": 1})
+    return one, two
+
+
+def cited(form):
+    one, two = (answer.response(form, HELLO) for _ in range(2))
+    link = {"url": URL, "title": "Sky"}
+    span = link | {"start_index": 0, "end_index": 5}
+    if form == CHAT:
+        two["choices"][0]["message"]["annotations"] = [{"type": "url_citation", "url_citation": span}]
+    elif form == RESPONSES:
+        two["output"][0]["content"][0]["annotations"] = [{"type": "url_citation", **span}]
+    elif form == CLAUDE:
+        two["content"][0]["citations"] = [{"type": "web_search_result_location", "cited_text": "Sky", **link}]
+    else:
+        two["candidates"][0]["groundingMetadata"] = {"groundingChunks": [{"web": {"uri": URL}}]}
+    return one, two
+
+
+SYSTEM = {"role": "system", "content": "Be brief."}
+REASONED = {
+    CHAT: [*user(CHAT, "Hi."), assistant(CHAT, "Hello.")[0] | {"reasoning_content": "Hmm."}, *user(CHAT, "Go on.")],
+    RESPONSES: reply(RESPONSES, [{"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": "c2ln"}]),
+    CLAUDE: reply(CLAUDE, (), {"type": "thinking", "thinking": "Hmm.", "signature": "c2ln"}),
+    GEMINI: reply(GEMINI, (), {"text": "Hmm.", "thought": True}),
+}
+RESULT_IMAGE = {
+    RESPONSES: result_with(RESPONSES, output=[text(RESPONSES, "sky of a"), image(RESPONSES)]),
+    CLAUDE: result_with(CLAUDE, content=[text(CLAUDE, "sky of a"), image(CLAUDE)]),
+}
+FAILED = {"functionResponse": {"id": "a", "name": "sky", "response": {"error": "sky of a"}}}
+RESULT_ERROR = {CLAUDE: result_with(CLAUDE, is_error=True), GEMINI: answered(GEMINI, user(GEMINI, FAILED))}
+
+CONTENT = {
+    "Text": parts(each(lambda form: text(form, "More."))),
+    "System prompt": fields(
+        {
+            CHAT: {"messages": [SYSTEM, *user(CHAT, "Hello.")]},
+            RESPONSES: {"instructions": "Be brief."},
+            CLAUDE: {"system": "Be brief."},
+            GEMINI: {"systemInstruction": {"parts": [{"text": "Be brief."}]}},
+        }
+    ),
+    "Later system message": turns(reply, lambda form: reply(form, [SYSTEM]), (CHAT, RESPONSES, CLAUDE)),
+    "Image bytes": parts(each(image)),
+    "Image URL, no resolver": parts(
+        {
+            CHAT: {"type": "image_url", "image_url": {"url": URL}},
+            RESPONSES: {"type": "input_image", "image_url": URL},
+            CLAUDE: {"type": "image", "source": {"type": "url", "url": URL}},
+        }
+    ),
+    "PDF": parts(
+        file("application/pdf", PDF, "a.pdf")
+        | {CLAUDE: {"type": "document", "source": {"type": "base64", "media_type": "application/pdf", "data": PDF}}}
+    ),
+    "Text file": parts(
+        file("text/plain", b64(b"Sky"), "a.txt")
+        | {CLAUDE: {"type": "document", "source": {"type": "text", "media_type": "text/plain", "data": "Sky"}}}
+    ),
+    "Audio": parts(
+        {
+            CHAT: {"type": "input_audio", "input_audio": {"format": "wav", "data": "AAAA"}},
+            GEMINI: {"inlineData": {"mimeType": "audio/wav", "data": "AAAA"}},
+        }
+    ),
+    "Video": parts(
+        {
+            CHAT: {"type": "video_url", "video_url": {"url": data_url("video/mp4", "AAAA")}},
+            GEMINI: {"inlineData": {"mimeType": "video/mp4", "data": "AAAA"}},
+        }
+    ),
+    "File id": parts(
+        {
+            CHAT: {"type": "file", "file": {"file_id": "file-1"}},
+            RESPONSES: {"type": "input_file", "file_id": "file-1"},
+            CLAUDE: {"type": "document", "source": {"type": "file", "file_id": "file_1"}},
+        }
+    ),
+    "Cache mark on text": turns(
+        lambda form: user(form, "Hi."),
+        lambda form: user(form, text(form, "Hi.") | {"cache_control": {"type": "ephemeral"}}),
+        (CHAT, CLAUDE),
+    ),
+    "Reasoning with no envelope": turns(reply, REASONED.get),
+    "History held by the provider": fields(
+        {RESPONSES: {"previous_response_id": "resp_1"}, GEMINI: {"cachedContent": "cachedContents/1"}}
+    ),
+}
+
+TOOLS = {
+    "Function": fields(each(lambda form: {"tools": tools(form)})),
+    "Parallel calls and results": turns(lambda form: exchange(form, "a"), lambda form: exchange(form, "a", "b")),
+    "Image in a result": turns(lambda form: exchange(form, "a"), RESULT_IMAGE.get, RESULT_IMAGE),
+    "Error flag on a result": turns(lambda form: exchange(form, "a"), RESULT_ERROR.get, RESULT_ERROR),
+    "Forced call": fields(
+        {
+            CHAT: {"tool_choice": {"type": "function", "function": {"name": "sky"}}},
+            RESPONSES: {"tool_choice": {"type": "function", "name": "sky"}},
+            CLAUDE: {"tool_choice": {"type": "tool", "name": "sky"}},
+            GEMINI: {"toolConfig": {"functionCallingConfig": {"mode": "ANY", "allowedFunctionNames": ["sky"]}}},
+        },
+        with_tools=True,
+    ),
+    "No parallel calls": each(one_call_at_most, (CHAT, RESPONSES, CLAUDE)),
+    "Strict schema": fields(
+        each(lambda form: {"tools": tools(form, strict=True)}, (CHAT, RESPONSES, CLAUDE)), with_tools=True
+    ),
+    "Custom tool": fields({RESPONSES: {"tools": [{"type": "custom", "name": "run"}]}}),
+    "Namespace": fields({RESPONSES: {"tools": [{"type": "namespace", "name": "up", "tools": tools(RESPONSES)}]}}),
+    "Web search": fields(
+        {
+            CHAT: {"web_search_options": {}},
+            RESPONSES: {"tools": [{"type": "web_search"}]},
+            CLAUDE: {"tools": [{"type": "web_search_20250305", "name": "web_search"}]},
+            GEMINI: {"tools": [{"googleSearch": {}}]},
+        }
+    ),
+    "Hosted code execution": fields(
+        {
+            RESPONSES: {"tools": [{"type": "code_interpreter", "container": {"type": "auto"}}]},
+            CLAUDE: {"tools": [{"type": "code_execution_20250825", "name": "code_execution"}]},
+            GEMINI: {"tools": [{"codeExecution": {}}]},
+        }
+    ),
+}
+
+OUTPUT = {"name": "sky", "schema": SCHEMA}
+JSON_TYPE = {"responseMimeType": "application/json"}
+SETTINGS = {
+    "Token limit": setting(99, "max_completion_tokens", "max_output_tokens", "max_tokens", "maxOutputTokens"),
+    "Temperature": setting(0.5, "temperature", "temperature", "temperature", "temperature"),
+    "Top p": setting(0.5, "top_p", "top_p", "top_p", "topP"),
+    "Top k": setting(5, "top_k", None, "top_k", "topK"),
+    "Stop sequences": setting(["END"], "stop", None, "stop_sequences", "stopSequences"),
+    "Several answers": setting(2, "n", gemini="candidateCount"),
+    "Seed": setting(7, "seed", gemini="seed"),
+    "Presence penalty": setting(0.5, "presence_penalty", gemini="presencePenalty"),
+    "Log probabilities": setting(True, "logprobs", gemini="responseLogprobs"),
+    "User id": setting("u1", "user", "user") | setting({"user_id": "u1"}, claude="metadata"),
+    "Metadata": setting({"team": "a"}, "metadata", "metadata"),
+    "Prompt cache key": setting("k1", "prompt_cache_key", "prompt_cache_key"),
+    "Output schema": fields(
+        {
+            CHAT: {"response_format": {"type": "json_schema", "json_schema": OUTPUT}},
+            RESPONSES: {"text": {"format": {"type": "json_schema", **OUTPUT}}},
+            CLAUDE: {"output_config": {"format": {"type": "json_schema", "schema": SCHEMA}}},
+            GEMINI: {"generationConfig": JSON_TYPE | {"responseJsonSchema": SCHEMA}},
+        }
+    ),
+    "JSON mode": fields(
+        {
+            CHAT: {"response_format": {"type": "json_object"}},
+            RESPONSES: {"text": {"format": {"type": "json_object"}}},
+            GEMINI: {"generationConfig": JSON_TYPE},
+        }
+    ),
+    "Safety settings": fields(
+        {GEMINI: {"safetySettings": [{"category": "HARM_CATEGORY_HARASSMENT", "threshold": "BLOCK_NONE"}]}}
+    ),
+    "An unknown field": fields(each(lambda form: {"unknown": 1})),
+}
+
+ANSWERS = {
+    "Text": in_answer(dict.fromkeys(FORMATS, HELLO), base=()),
+    "Call": in_answer(dict.fromkeys(FORMATS, answer.Call())),
+    "Reasoning": in_answer(dict.fromkeys(FORMATS, THOUGHT)),
+    "Reasoning summary": in_answer(
+        {RESPONSES: {"type": "reasoning", "id": "rs_1", "summary": [{"type": "summary_text", "text": "Hmm."}]}}
+    ),
+    "Refusal": in_answer(dict.fromkeys((CHAT, RESPONSES), answer.Refusal("No.")), base=()),
+    "Generated image": in_answer(
+        {
+            CHAT: {"images": [image(CHAT)]},
+            RESPONSES: {"type": "image_generation_call", "id": "ig_1", "status": "completed", "result": PNG},
+            GEMINI: image(GEMINI),
+        }
+    ),
+    "Citation": each(cited),
+    "Hosted tool's call": in_answer(
+        {
+            RESPONSES: {"type": "web_search_call", "id": "ws_1", "status": "completed"},
+            CLAUDE: {"type": "server_tool_use", "id": "srvtoolu_1", "name": "web_search", "input": {}},
+            GEMINI: {"executableCode": {"language": "PYTHON", "code": "1"}},
+        }
+    ),
+    "A second answer": each(second_choice, (CHAT, GEMINI)),
+}
