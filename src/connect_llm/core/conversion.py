@@ -30,6 +30,7 @@ class Conversion(Values):
     __slots__ = (
         "context",
         "has_reasoning",
+        "history_replaced",
         "in_host",
         "is_answer",
         "losses",
@@ -61,6 +62,7 @@ class Conversion(Values):
         self.losses: Losses = {}
         self.marks: list[CacheMark] = []
         self.has_reasoning = False  # decoders set it, so that the passes over reasoning can be skipped
+        self.history_replaced = False  # a decoder has just read a summary that stands for all before it
         self.usage_record = b""
 
     def snapshot(self, stream: bool) -> Snapshot:

@@ -78,6 +78,7 @@ WARNINGS = {
     "user_turn_added": "The target needs the conversation to start or end with the user",
     "system_message_as_user": "The target takes no system message in this place, so it became user text",
     "json_instruction_added": "JSON mode needs the word JSON in a message",
+    "content_as_text": "A search result, a composed document or a compaction summary became plain text",
     "text_file_inlined": "The target takes no text files, so the file became text",
     "reasoning_signature_omitted": "A signature on reasoning goes back only to its issuer",
     "thought_signature_omitted": "A signature on a call or on text goes back only to its issuer",

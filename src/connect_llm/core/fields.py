@@ -120,4 +120,6 @@ def head(holder: Json, id_key: str, model_key: str, time_key: str, at: At) -> tu
     id, model, created = holder.get(id_key), holder.get(model_key), holder.get(time_key)
     if type(id) is str and type(model) is str and (created is None or type(created) is int):
         return id, model, created or None
+    if isinstance(created, str) and created.isdecimal() and len(created) < 20:
+        return string(holder, id_key, at), string(holder, model_key, at), int(created)
     return string(holder, id_key, at), string(holder, model_key, at), int(number(holder, time_key, at) or 0) or None

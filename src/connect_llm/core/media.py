@@ -34,7 +34,7 @@ def split_data_url(url: str) -> tuple[str, str]:
     header = header.lower()
     if not (comma and header.startswith("data:") and header.endswith(";base64")):
         raise ConversionError("expected a base64 data URL")
-    if not looks_like_base64(data):
+    if not looks_like_base64(data) and not looks_like_base64(data := data.replace("\r", "").replace("\n", "")):
         raise ConversionError("the data URL holds invalid base64")
     return header[5:].partition(";")[0].strip() or "text/plain", data
 

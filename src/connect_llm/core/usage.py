@@ -8,7 +8,7 @@ from operator import or_
 from typing import NamedTuple
 
 from .errors import ConversionError
-from .fields import count, mapping
+from .fields import integer, mapping
 from .format import Format, protocol_of
 from .jsontext import dumps
 from .options import Options
@@ -55,7 +55,10 @@ class Usage(NamedTuple):
     @property
     def billed(self) -> "Usage":
         """The usage summed over every pass that the upstream ran for this answer (Claude's `iterations`)."""
-        passes = protocol_of(self.source).billed_passes(self.raw) if self.source and self.raw else None
+        try:
+            passes = protocol_of(self.source).billed_passes(self.raw) if self.source and self.raw else None
+        except ConversionError:  # the answer has been sent, so this is no time to raise
+            passes = None
         if not passes:
             return self
         totals = [sum(counts) for counts in zip(*(usage[:_COUNTS] for usage in passes), strict=True)]
@@ -95,7 +98,7 @@ def read_usage(raw: Json, at: str, source: Format, add_up: Callable[[Json], tupl
     """
     try:
         counts = add_up(raw)
-        if reduce(or_, counts) >= 0:  # true of non-negative integers only
+        if 0 <= reduce(or_, counts) < 2**63:  # which only integers in that range can be
             return _new_usage(Usage, (*counts, source, raw))
     except (TypeError, AttributeError):
         pass
@@ -109,7 +112,7 @@ def _checked(raw: Json, at: At, depth: int) -> Json:
         if depth and str(key).endswith(("_details", "cache_creation")):
             checked[key] = _checked(mapping(raw, key, at), (at, key), depth - 1)
         elif str(key).endswith(("_tokens", "TokenCount", "_token_count")) and raw[key] is not None:
-            checked[key] = count(raw, key, at)
+            checked[key] = max(0, integer(raw, key, at) or 0)
     return checked
 
 

@@ -34,10 +34,11 @@ class State:
 
 @dataclass(slots=True)
 class Citation:
-    url: str
-    title: str
-    start: int
-    end: int
+    url: str = ""
+    title: str = ""
+    start: int = 0
+    end: int = 0
+    own: Json | None = None  # between equal formats, any other kind of citation, as it came
 
 
 @dataclass(slots=True)

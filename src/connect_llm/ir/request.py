@@ -1,5 +1,6 @@
 """A request."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -48,7 +49,8 @@ class ToolChoice:
 class WebSearch:
     config: Json  # the source's own, for the host's callback
     at: At
-    options: dict[str, tuple[Any, At]] = field(default_factory=dict)  # encoders take out those that they write
+    options: dict[str, tuple[Any, At]] = field(default_factory=dict)
+    position: int = sys.maxsize  # among the tools, so that those declared later stay last
 
 
 @dataclass(slots=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..core.failure import Failure
-from ..core.paths import ROOT, At
+from ..core.paths import ROOT, At, Json
 from ..core.usage import Usage
 from .parts import Part, State
 
@@ -23,6 +23,7 @@ class Choice:
     at: At = ROOT
     index: int = 0
     stop_sequence: str | None = None
+    own: Json | None = None  # between equal formats, fields that no other format has
     state: State | None = None  # an envelope that belongs to no one part
 
 

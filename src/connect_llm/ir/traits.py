@@ -38,6 +38,7 @@ class RequestTraits:
     takes_url: Callable[[File], bool]
     takes_state: Callable[[State, bool], bool]  # on reasoning, or else on text or a call
     prefers_bytes: bool = False  # a resolver is used even for URLs that the target takes
+    file_names: bool = True
     image_detail: bool = False
     inlines_text: bool = False  # a text file that it does not take becomes text
     file_ids: str = ""  # whose file ids it understands

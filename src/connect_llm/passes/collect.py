@@ -68,6 +68,6 @@ def replay(response: Response, life: Lifecycle) -> None:
             for part in choice.parts:
                 flow.add(part)
                 flow.end_run()
-            flow.choice.stop_sequence = choice.stop_sequence
+            flow.choice.stop_sequence, flow.choice.own = choice.stop_sequence, choice.own
             life.finish(flow, choice.finish, choice.raw_finish, choice.finish_at)
     life.ended = True

@@ -13,7 +13,7 @@ from ..core.conversion import Conversion
 from ..core.jsontext import whole_characters
 from ..core.paths import At
 from ..ir.parts import Annotations, Call, File, Opaque, Part, Refusal, State, Text, Thought
-from ..ir.response import LENGTH, Choice
+from ..ir.response import FILTERED, LENGTH, STOP, TOOL_CALLS, Choice
 from ..ir.sink import CALL, REFUSAL, SUMMARY, TEXT, THOUGHT, LiveCall, LivePart, PartSink
 from .arguments import parse_object
 
@@ -113,6 +113,8 @@ class Flow:
             self.sink.annotate(self.run, annotations)
         elif annotations.citations:
             self.job.report("annotations_omitted", annotations.at, "citations arrived apart from their text")
+        elif annotations.logprobs:
+            self.job.drop_field(annotations.at, "logprobs")
 
     def add(self, part: Part) -> None:
         """A part that came whole. Text and reasoning join the open run of their kind."""
@@ -198,7 +200,7 @@ class Flow:
 
     def is_whole(self, live: LiveCall) -> bool:
         """Whether the arguments so far are a JSON object, after which nothing more can belong to the call."""
-        if live.chunks is None:
+        if live.chunks is None or (not live.size and live.call.arguments == {}):
             return True
         if not (live.started and live.chunks and live.chunks[-1].rstrip().endswith("}")) or live.parses >= _MOST_PARSES:
             return False
@@ -224,9 +226,9 @@ class Flow:
             self.job.report("response_content_omitted", live.at, "a tool call never got a name")
 
     def finish(self, reason: str, raw: str, at: At) -> None:
-        if self.finished:
-            return
-        self.choice.finish, self.choice.raw_finish, self.choice.finish_at = reason, raw, at
+        """No terminal event has left yet, so a filter or a limit that comes after a plain finish replaces it."""
+        if not self.finished or (reason in (LENGTH, FILTERED) and self.choice.finish in (STOP, TOOL_CALLS)):
+            self.choice.finish, self.choice.raw_finish, self.choice.finish_at = reason, raw, at
         if self.run is not _NO_RUN:
             self.end_run()
         while self.calls:

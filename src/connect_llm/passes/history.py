@@ -126,6 +126,7 @@ class History:
 
     def _fit_parts(self, parts: list[Part], place: str) -> list[Part]:
         kept: list[Part] = []
+        space = ""  # blank text that the target refuses alone, and that may be all that keeps two texts apart
         for part in parts:
             fitted: Part | None = part
             if isinstance(part, File):
@@ -139,8 +140,11 @@ class History:
                 self.job.report("unsupported_content_block", part.at, "only the assistant can hold reasoning")
                 fitted = None
             if isinstance(fitted, Text) and not (fitted.text if self.traits.blank_text else fitted.text.strip()):
-                fitted = fitted if fitted.state else None
+                space, fitted = fitted.text, fitted if fitted.state else None
             if fitted is not None:
+                if space and type(fitted) is Text and kept and type(kept[-1]) is Text:
+                    kept[-1].text += space
+                space = ""
                 kept.append(fitted)
         while kept and isinstance(kept[-1], Thought) and not self.traits.dangling_reasoning:
             self.job.report("encrypted_reasoning_omitted", kept[-1].at, "reasoning needs the item that followed it")

@@ -63,7 +63,7 @@ class Lifecycle:
     def finish(self, flow: Flow, reason: str, raw: str, at: At) -> None:
         if reason != FAILED:
             flow.finish(reason, raw, at)
-        elif not flow.finished:
+        else:
             self.fail(failed_turn(raw, at))
 
     def fail(self, failure: Failure, code: str = "upstream_stream_failed", at: At | None = None) -> None:

@@ -47,7 +47,8 @@ def file_from_url(kind: str, url: str, at: At, mime: str = "") -> File:
             mime, file.data = split_data_url(url)
         except ConversionError as error:
             raise invalid(at, error.message) from None
-        if url.startswith(f"data:{_ALIASES.get(mime, mime)};base64,"):
+        header = f"data:{_ALIASES.get(mime, mime)};base64,"
+        if url.startswith(header) and len(url) == len(header) + len(file.data):
             file.data_url = url
     else:
         file.url = url
@@ -58,7 +59,7 @@ def file_from_url(kind: str, url: str, at: At, mime: str = "") -> File:
 
 def file_from_data(data: str, name: str, at: At) -> File:
     """A data URL, or the bare base64 that some clients send in its place."""
-    if data[:5].lower() == "data:":
+    if data[:8].lower().startswith(("data:", "http://", "https://")):  # OpenRouter takes a web address here
         return file_from_url("file", data, at)
     if not looks_like_base64(data):
         raise invalid(at, "expected a base64 data URL")
@@ -98,7 +99,7 @@ GOOGLE_FILES = "https://generativelanguage.googleapis.com/"
 def _set_type(file: File, mime: str) -> None:
     if mime:
         mime = mime.lower()
-        file.mime = _ALIASES.get(mime, mime)
+        file.mime = "" if mime.endswith("/*") and file.url else _ALIASES.get(mime, mime)
         kind = mime.partition("/")[0]
         file.kind = kind if kind in ("image", "audio", "video") else "file"
 
@@ -114,6 +115,8 @@ def fit_file(file: File, place: str, traits: RequestTraits, file_ids: str, job: 
     if traits.takes_file(file, place):
         if file.detail not in ("", "auto") and not (traits.image_detail and file.kind == "image"):
             job.report("unsupported_request_field", file.detail_at, "detail has no equivalent in the target")
+        if file.name and not (traits.file_names and file.kind == "file"):
+            job.report("unsupported_request_field", file.at, "a file's name has no equivalent in the target")
         return file
     text = text_of(file) if traits.inlines_text and file.data and file.mime.startswith("text/") else None
     if text is not None:

@@ -114,7 +114,7 @@ class Presenter:
         return fit_answer_file(part, self.traits, media_code, self.job)
 
     def annotations(self, annotations: Annotations) -> None:
-        if annotations.citations and not self.traits.citations:
+        if annotations.citations and not (self.traits.citations or self.job.same_format):
             annotations.citations = []
             self.job.report("annotations_omitted", annotations.at, "citations have no equivalent in the target")
         if annotations.logprobs and not self.traits.logprobs:

@@ -63,6 +63,8 @@ class SchemaFitter:
         self.closing = self.rules.output_always_strict
         fitted = self._fit(schema, at, strict or self.closing, openapi)
         if self.rules.plain_root and not self.closing:
+            if fitted.get("type") == ["object", "null"]:
+                fitted["type"], self.enforceable = "object", False
             if fitted.get("type", "object") != "object":
                 return None
             if "type" not in fitted or not ROOT_KEYWORDS.isdisjoint(fitted):
@@ -154,7 +156,8 @@ class SchemaFitter:
         if is_object and node.get("additionalProperties") is not False:
             return False
         if self.rules.strict_requires_all:
-            return node.get("items") != {} and properties_of(node).keys() <= set(required_of(node))
+            lone_reference = "$ref" not in node or len(node) == 1 or "$defs" in node
+            return lone_reference and node.get("items") != {} and properties_of(node).keys() <= set(required_of(node))
         return True
 
     def _close(self, node: Json, is_object: bool) -> None:

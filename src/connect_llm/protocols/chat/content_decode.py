@@ -54,7 +54,7 @@ def read_part(item: object, at: At, job: Conversion) -> Part | None:
     if not isinstance(item, dict):
         raise wrong_type(at, "an object", item)
     kind = fields.required_string(item, "type", at)
-    if kind == "text":
+    if kind == "text" or kind == "input_text":
         text = Text(fields.string(item, "text", at))
         if len(item) > 2 or "text" not in item:
             text.cache = read_mark(item, at, job)

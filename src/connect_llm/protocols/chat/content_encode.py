@@ -38,4 +38,6 @@ def encode_file(file: File) -> Json:
 
 def encode_citations(citations: list[Citation], offset: int) -> list[Json]:
     """`offset` is where their text starts in the message's one string."""
-    return [{"type": "url_citation", "url_citation": citation_fields(citation, offset)} for citation in citations]
+    return [
+        cited.own or {"type": "url_citation", "url_citation": citation_fields(cited, offset)} for cited in citations
+    ]

@@ -56,6 +56,11 @@ def write_reasoning(body: Json, request: Request, job: Conversion) -> None:
         reasoning = ({"effort": effort} if effort else {}) | ({} if shown is None else {"exclude": not shown})
         if reasoning:
             body["reasoning"] = reasoning
+    elif request.intent.include_thoughts is False and not request.intent.disabled and model.reasons is None:
+        # OpenAI's own models never show their thoughts in this format; others' always do.
+        job.report(
+            "reasoning_visibility_unsupported", request.intent_at, "the target cannot be told to hide its thoughts"
+        )
     drop_sampling(body, model, effort, request, job)
 
 

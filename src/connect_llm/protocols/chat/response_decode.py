@@ -8,11 +8,11 @@ from ...core.errors import wrong_type
 from ...core.paths import ROOT, At, Json
 from ...core.usage import NO_USAGE
 from ...ir.parts import Annotations
-from ...ir.response import OTHER, STOP, Choice, Response
+from ...ir.response import STOP, Choice, Response
 from ..common.failures import read_failure
 from ..openai_common.annotations import read_logprobs
 from .content_decode import first_text, read_assistant
-from .wire import FINISHES
+from .wire import finish_of
 
 # What is read, then bookkeeping, whose loss is none.
 ANSWER_KEYS = frozenset(
@@ -44,13 +44,14 @@ def decode_response(payload: Json, job: Conversion) -> Response:
             break
         if not CHOICE_KEYS.issuperset(item):
             job.drop_others(item, CHOICE_KEYS, at)
-        parts = read_assistant(fields.required_mapping(item, "message", at), (at, "message"), job)
+        raw = fields.string(item, "finish_reason", at)
+        message = (fields.mapping if raw == "content_filter" else fields.required_mapping)(item, "message", at)
+        parts = read_assistant(message, (at, "message"), job)
         if item.get("logprobs") and (logprobs := read_choice_logprobs(item, at, job)):
             text = first_text(parts)
             text.annotations = text.annotations or Annotations(at)
             text.annotations.logprobs = logprobs
-        raw = fields.string(item, "finish_reason", at)
-        choices.append(Choice(parts, FINISHES.get(raw, OTHER) if raw else STOP, raw, (at, "finish_reason"), at, index))
+        choices.append(Choice(parts, finish_of(raw) if raw else STOP, raw, (at, "finish_reason"), at, index))
     id, model, created = read_head(payload)
     return Response(id, model, created, choices, NO_USAGE, failure)
 

@@ -14,7 +14,6 @@ from ...core.errors import wrong_type
 from ...core.jsontext import dumps
 from ...core.paths import ROOT, At, Json
 from ...ir.parts import Annotations, Call, Text
-from ...ir.response import OTHER
 from ...ir.sink import REFUSAL, SUMMARY, TEXT, THOUGHT, LiveCall, LivePart
 from ...passes.flow import Flow
 from ...passes.lifecycle import Lifecycle
@@ -32,7 +31,7 @@ from .content_decode import (
     reasoning_text,
 )
 from .response_decode import ANSWER_CODES, ANSWER_KEYS, CHOICE_KEYS, read_choice_logprobs, read_head
-from .wire import FINISHES
+from .wire import finish_of
 
 _COMMON_KEYS = frozenset({"role", "content", "reasoning_content", "reasoning", "tool_calls"})
 _COMMON_CHOICE_KEYS = frozenset({"index", "delta", "finish_reason", "logprobs"})
@@ -50,7 +49,7 @@ class _Choice:
 
 
 class StreamDecoder(Decoder):
-    __slots__ = ("choices", "holder", "in_call", "key", "pattern", "width")
+    __slots__ = ("choices", "holder", "in_call", "key", "keys", "pattern")
 
     def __init__(self, protocol: Protocol, life: Lifecycle, job: Conversion) -> None:
         Decoder.__init__(self, protocol, life, job)
@@ -63,7 +62,7 @@ class StreamDecoder(Decoder):
         if self.in_call:
             holder = holder["tool_calls"][0]["function"]
         text = self.holder[self.key] = holder[self.key]
-        return text if choices == self.pattern and len(event) == self.width and not event.get("usage") else None
+        return text if choices == self.pattern and self.keys.issuperset(event) and not event.get("usage") else None
 
     def _expect(self, part: LivePart, key: str, event: Json, item: Json) -> None:
         self.holder = item["delta"].copy()
@@ -73,13 +72,16 @@ class StreamDecoder(Decoder):
             fragment = self.holder["tool_calls"][0]
             self.holder["tool_calls"] = [fragment | {"function": (function := fragment["function"].copy())}]
             self.holder = function
-        self.expects, self.key, self.width = part, key, len(event)
+        self.expects, self.key, self.keys = part, key, set(event) - {"error"}
 
     def feed(self, event: Json) -> None:
         life, job = self.life, self.job
         has_usage = event.get("usage") is not None or "x_groq" in event
         if has_usage:
             self.protocol.read_usage(event, job)
+            if "x_groq" in event and fields.mapping(event, "x_groq", ROOT).get("error"):
+                life.fail(read_failure(event["x_groq"]), at="x_groq.error")
+                return
         if not ANSWER_KEYS.issuperset(event) or event.get("object") == "error":
             if is_error(event):
                 life.fail(read_failure(event))
@@ -99,10 +101,10 @@ class StreamDecoder(Decoder):
                 return
             if choice is None:
                 continue
-            plain = self._delta(fields.mapping(item, "delta", at), choice)
+            plain = self._delta(fields.mapping(item, "delta" if "delta" in item else "message", at), choice)
             if item.get("finish_reason") or item.get("logprobs"):
                 self._after_delta(item, choice)
-            elif plain is not None and len(choices) == 1 and not has_usage:
+            elif plain is not None and "delta" in item and len(choices) == 1 and not has_usage:
                 self._expect(*plain, event, item)
 
     def _choice(self, item: Json, at: At) -> _Choice | None:
@@ -211,17 +213,21 @@ class StreamDecoder(Decoder):
         live.signed |= state is not None
         choice.latest = choice.by_index[index] = (id, live)
         choice.by_id[index, id] = live
-        flow.arguments(live, text)
+        if text == "{}" and not live.size:  # some servers open with it, and then send the real arguments
+            live.call.arguments = {}
+        elif not (name and live.size == len(text) and live.text == text):  # or send the whole call again
+            flow.arguments(live, text)
         return None
 
     def _after_delta(self, item: Json, choice: _Choice) -> None:
         flow, at = choice.flow, choice.flow.choice.at
         if item.get("logprobs") and (logprobs := read_choice_logprobs(item, at, self.job)):
             flow.annotate(Annotations(at, logprobs=logprobs))
-        if raw := fields.string(item, "finish_reason", at):
+        raw = fields.string(item, "finish_reason", at)
+        if raw and raw != "null":  # DashScope's word for not yet
             if choice.details:
                 self._end_details(choice)
-            self.life.finish(flow, FINISHES.get(raw, OTHER), raw, (at, "finish_reason"))
+            self.life.finish(flow, finish_of(raw), raw, (at, "finish_reason"))
 
     def flush(self) -> None:
         for choice in self.choices.values():

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from ...ir.parts import DETAILS, SIGNATURE, File, State
 from ...ir.request import USER
-from ...ir.response import FAILED, FILTERED, LENGTH, STOP, TOOL_CALLS
+from ...ir.response import FAILED, FILTERED, LENGTH, OTHER, STOP, TOOL_CALLS
 from ...ir.traits import AnswerTraits, IdRules, RequestTraits
 from ...models import openai_model
 from ...passes.media import PDF, WEB_IMAGES, is_public_url
@@ -33,7 +33,16 @@ FINISHES = {
     "error": FAILED,
     "insufficient_system_resource": FAILED,
 }
+_BORROWED = (  # words of other vendors, which servers that front them let through
+    {"end_turn": STOP, "stop_sequence": STOP, "tool_use": TOOL_CALLS, "max_tokens": LENGTH}
+    | dict.fromkeys(("refusal", "safety", "sensitive"), FILTERED)
+    | dict.fromkeys(("failed", "network_error"), FAILED)
+)
 AUDIO_FORMATS = {"audio/wav": "wav", "audio/mp3": "mp3", "audio/mpeg": "mp3"}
+
+
+def finish_of(raw: str) -> str:
+    return FINISHES.get(raw) or (FINISHES | _BORROWED).get(raw.lower(), OTHER)
 
 
 def _is_image(file: File) -> bool:

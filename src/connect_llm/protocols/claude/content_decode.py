@@ -4,7 +4,7 @@ from ...core import fields
 from ...core.conversion import Conversion
 from ...core.errors import invalid, wrong_type
 from ...core.paths import At, Json
-from ...ir.parts import REDACTED, SIGNATURE, Call, File, Opaque, Part, State, Text, Thought
+from ...ir.parts import REDACTED, SIGNATURE, Annotations, Call, Citation, File, Opaque, Part, State, Text, Thought
 from ...passes.media import file_from_bytes, file_from_text, file_from_url
 from ..common.marks import MARK_KEYS, read_mark
 
@@ -48,8 +48,13 @@ def read_block(block: object, at: At, parts: list[Part], job: Conversion) -> Non
         raise wrong_type(at, "an object", block)
     kind = fields.required_string(block, "type", at)
     if kind == "text":
-        parts.append(Text(fields.string(block, "text", at), read_mark(block, at, job) if len(block) > 2 else None))
-        job.drop_others(block, _TEXT_KEYS, at, _CODES)
+        text = Text(fields.string(block, "text", at), read_mark(block, at, job) if len(block) > 2 else None)
+        if job.same_format and block.get("citations"):
+            text.annotations = Annotations(
+                at, [Citation(own=job.own(*cited)) for cited in fields.mappings(block, "citations", at)]
+            )
+        parts.append(text)
+        job.drop_others(block, _TEXT_KEYS | {"citations"} if job.same_format else _TEXT_KEYS, at, _CODES)
     elif kind == "tool_use":
         job.drop_others(block, _CALL_KEYS, at, defaults=_DEFAULTS)
         arguments = job.own(fields.mapping(block, "input", at), (at, "input"))
@@ -73,9 +78,13 @@ def _read_other(kind: str, block: Json, at: At, parts: list[Part], job: Conversi
         )
         parts.append(Text(text, read_mark(block, at, job)))
         job.drop_others(block, _FILE_KEYS | {"content"}, at, _CODES, _DEFAULTS)
+        job.report("content_as_text", at, "a search result became text")
     elif kind == "tool_reference":
         parts.append(Text(LOADED + fields.string(block, "tool_name", at), read_mark(block, at, job)))
-    elif kind == "compaction" and block.get("content"):  # the summary is all that the client keeps of what preceded it
+    elif kind == "compaction" and block.get("content"):  # Claude reads the summary in place of all before it
+        job.report("content_as_text", at, "a compaction summary became text, in place of the history before it")
+        job.history_replaced = True
+        parts.clear()
         parts.append(Text(fields.string(block, "content", at), read_mark(block, at, job)))
         job.drop_others(block, _TEXT_KEYS | {"content"}, at)
     else:
@@ -118,6 +127,7 @@ def _read_file(kind: str, block: Json, at: At, parts: list[Part], job: Conversio
     job.drop_others(source, {"type", "media_type", "data", "url", "file_id", "content"}, where)
     title, mark = fields.string(block, "title", at), read_mark(block, at, job)
     if form == "content" and kind == "document":
+        job.report("content_as_text", at, "a composed document became its parts")
         parts += [*([Text(title)] if title else []), *_leaves(source, where, job)]
         return
     if form == "base64":

@@ -83,6 +83,9 @@ def _read_messages(messages: list[object], request: Request, job: Conversion) ->
             job.drop_others(message, _MESSAGE_KEYS, at, defaults=_DEFAULTS)
         if role == "assistant":
             items.append(Message(ASSISTANT, read_blocks(content, (at, "content"), job), at))
+            if job.history_replaced:
+                job.history_replaced = False
+                del items[1 if items[0].at == "system" else 0 : -1]
         elif role != "user" and role != "system":
             raise invalid((at, "role"), "expected user, assistant or system")
         elif type(content) is str:

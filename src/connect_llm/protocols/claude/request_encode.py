@@ -34,7 +34,7 @@ def encode_request(request: Request, job: Conversion) -> Json:
         body["system"] = [block for message in request.system for block in _encode_parts(message.parts, marked)]
     body["messages"] = _encode_messages(request, marked)
     if request.web_search:
-        tools.append(_encode_search(request.web_search, job))
+        tools.insert(request.web_search.position, _encode_search(request.web_search, job))
     parallel = request.settings.pop("parallel_calls", (True, ""))[0]
     if tools:
         body["tools"] = tools

@@ -20,6 +20,8 @@ def encode_response(response: Response, job: Conversion) -> Json:
         if isinstance(part, Text):
             if part.text:
                 content.append({"type": "text", "text": part.text})
+                if part.annotations is not None and part.annotations.citations:
+                    content[-1]["citations"] = [cited.own for cited in part.annotations.citations]
         elif isinstance(part, Call):
             content.append(encode_call(part))
         elif isinstance(part, Thought):

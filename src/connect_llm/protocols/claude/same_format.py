@@ -32,7 +32,8 @@ def _remove_envelopes(message: Json, at: At, job: Conversion) -> bool:
         for index, block in dicts_in(message, "content")
         if "signature" in block and discard_envelope(block["signature"], (at, "content", index, "signature"), job)
     }
-    if sealed:
+    if sealed:  # another vendor's answer, which may also have text that Claude refuses as blank
+        sealed |= {index for index, block in dicts_in(message, "content") if str(block.get("text", ".")).strip() == ""}
         message["content"] = [block for index, block in enumerate(message["content"]) if index not in sealed]
     return bool(sealed)
 

@@ -7,7 +7,7 @@ from ...core import fields
 from ...core.conversion import Conversion
 from ...core.errors import invalid
 from ...core.paths import ROOT, At, Json, label
-from ...ir.parts import SIGNATURE, Call, Opaque, Part, State, Text, Thought
+from ...ir.parts import SIGNATURE, Annotations, Call, Citation, Opaque, Part, State, Text, Thought
 from ...ir.response import FAILED
 from ...ir.sink import SKIPPED, TEXT, THOUGHT, LiveCall
 from ...passes.arguments import parse_object
@@ -19,6 +19,7 @@ from .content_decode import read_block
 from .response_decode import read_finish
 
 _DELTA = "delta"
+_ABANDONED = "<abandoned>"  # the call has left and must not run, so its arguments must not parse
 
 
 @dataclass(slots=True)
@@ -28,6 +29,7 @@ class _Block:
     flow: Flow
     part: Part
     call: LiveCall | None = None
+    citations: list[Citation] = field(default_factory=list)  # they come before their text
     pieces: dict[str, list[str]] = field(default_factory=dict)  # of a signature or an opaque block, by key
 
 
@@ -94,7 +96,10 @@ class StreamDecoder(Decoder):
         self.life.first().report_late(_DELTA)
 
     def _other_delta(self, kind: str, delta: Json, block: _Block) -> None:
-        if kind == "citations_delta":
+        if kind == "citations_delta" and self.job.same_format:
+            self.job.hold(PART_COST)
+            block.citations.append(Citation(own=self.job.own(fields.mapping(delta, "citation", _DELTA), _DELTA)))
+        elif kind == "citations_delta":
             self.job.report("citations_omitted", (_DELTA, "citation"), "citations have no equivalent in the target")
         elif kind == "signature_delta" and isinstance(block.part, Thought):
             self._keep(block, "signature", fields.string(delta, "signature", _DELTA))
@@ -142,7 +147,11 @@ class StreamDecoder(Decoder):
 
     def _stop_block(self, block: _Block, incomplete: bool) -> None:
         flow, part = block.flow, block.part
+        if incomplete:
+            self.job.report("response_content_omitted", "incomplete", "the upstream gave up a block before its end")
         if block.call is not None:
+            if incomplete and (not block.call.size or flow.is_whole(block.call)):
+                flow.arguments(block.call, _ABANDONED)
             block.call.cut_off = incomplete
             flow.end_call(block.call)
         elif isinstance(part, Thought):
@@ -152,6 +161,8 @@ class StreamDecoder(Decoder):
             self._complete(part, block)
             flow.add(part)
         else:
+            if block.citations:
+                flow.annotate(Annotations(_DELTA, block.citations))
             flow.end_run()
 
     def _complete(self, part: Opaque, block: _Block) -> None:

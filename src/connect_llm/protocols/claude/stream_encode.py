@@ -90,7 +90,9 @@ class StreamEncoder(Encoder):
         self.index += 1
 
     def annotate(self, part: LivePart, annotations: Annotations) -> None:
-        pass
+        for cited in annotations.citations:  # only a replay has any
+            delta = {"type": "citations_delta", "citation": cited.own}
+            self.out.append({"type": "content_block_delta", "index": self.index, "delta": delta})
 
     def whole(self, choice: int, part: File | Opaque) -> None:
         if isinstance(part, Opaque):  # only a replay has one, and in a replay no block is open

@@ -24,6 +24,7 @@ def read_tool(item: Json, at: At, request: Request, job: Conversion) -> None:
     kind = fields.string(item, "type", at)
     if kind.startswith("web_search") and request.web_search is None:
         request.web_search = _read_search(item, at, job)
+        request.web_search.position = len(request.tools)
     elif kind not in ("", "custom"):
         job.drop_type("hosted_tool_omitted", at, kind)
     else:

@@ -22,6 +22,7 @@ FINISHES = {
     "stop_sequence": STOP,
     "tool_use": TOOL_CALLS,
     "max_tokens": LENGTH,
+    "length": LENGTH,  # of compatible servers
     "pause_turn": LENGTH,
     "model_context_window_exceeded": LENGTH,
     "refusal": FILTERED,

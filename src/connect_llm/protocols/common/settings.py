@@ -80,6 +80,8 @@ def read_settings(holder: Json, layout: Layout, at: At, settings: Settings, job:
 def read_setting(holder: Json, key: str, name: str, at: At, settings: Settings, job: Conversion) -> None:
     setting = SETTINGS[name]
     value = setting.read(holder, key, at)
+    if name == "top_k" and value is not None and value <= 0:  # vLLM's way to say that there is none
+        return
     if (value or not is_absent(value)) and (setting.write_default or value != setting.default):
         settings[name] = (job.own(value, (at, key)) if isinstance(value, dict) else value, (at, key))
 

@@ -16,7 +16,7 @@ _READ = frozenset(
 )
 _DATA = _READ - {"text", "thought", "thoughtSignature"}
 PART_KEYS = Keys({*_READ, "mediaProcessing"})
-CALL_KEYS = Keys({"id", "name", "args", "partialArgs", "willContinue"})
+WHOLE_CALL_KEYS = frozenset({"id", "name", "args"})
 _RESULT_KEYS = Keys({"id", "name", "response", "parts"})
 _FILE_KEYS = Keys({"mimeType", "data", "fileUri", "displayName"})
 _CODES = {"mediaProcessing": "media_processing_omitted"}
@@ -65,8 +65,10 @@ def read_signature(item: Json, at: At, job: Conversion) -> State | None:
 
 def read_call(call: Json, state: State | None, at: At, job: Conversion) -> Call:
     id, name, arguments = call.get("id", ""), call.get("name"), call.get("args")
-    if not (type(id) is str and name and type(name) is str and type(arguments) is dict and CALL_KEYS.issuperset(call)):
-        job.drop_others(call, CALL_KEYS, at)
+    if not (
+        type(id) is str and name and type(name) is str and type(arguments) is dict and WHOLE_CALL_KEYS.issuperset(call)
+    ):
+        job.drop_others(call, WHOLE_CALL_KEYS, at, {"partialArgs": "tool_arguments_invalid"}, {"willContinue": False})
         id, name = fields.string(call, "id", at), fields.required_string(call, "name", at)
         arguments = fields.mapping(call, "args", at)
     return Call(id, name, job.own(arguments, (at, "args")), at, None, state)

@@ -101,6 +101,8 @@ def _read_contents(contents: list[object], items: list[Message | Result], job: C
         parts = _read_parts(content, at, items, job)
         if not parts:
             continue
+        if not given and any(type(part) is Call for part in parts):
+            role = ASSISTANT
         if role is not ASSISTANT:
             items.append(Message(role, parts, at))
         elif turn is not None and items[-1] is turn:

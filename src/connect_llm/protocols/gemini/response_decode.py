@@ -49,15 +49,21 @@ def decode_response(payload: Json, job: Conversion) -> Response:
         for index, item in enumerate(items):
             if (part := read_answer_part(item, (at, "content", "parts", index), job)) is not None:
                 parts.append(part)
-        if "logprobsResult" in candidate and (text := next((p for p in parts if isinstance(p, Text)), None)):
-            text.annotations = read_logprobs(candidate, at)
+        if candidate.get("logprobsResult"):
+            text = next((part for part in parts if isinstance(part, Text) and part.text), None)
+            if text is None:
+                job.drop_field(at, "logprobsResult")
+            else:
+                text.annotations = read_logprobs(candidate, at)
         reason, raw, where = read_finish(candidate, at) or NO_FINISH
         response.choices.append(Choice(parts, reason, raw, where, at, position))
-    if not response.choices:
-        if is_blocked(payload, job):
-            response.choices.append(Choice([], FILTERED))
-        elif payload.get("candidates") is None and not payload.get("usageMetadata"):
-            raise wrong_type("candidates", "an array", None)
+        if job.same_format:
+            keep_own_fields(candidate, response.choices[-1], job)
+    if "promptFeedback" in payload and is_blocked(payload, job):
+        response.choices = response.choices or [Choice([])]
+        response.choices[0].finish, response.choices[0].raw_finish = FILTERED, ""
+    elif not response.choices and payload.keys().isdisjoint(("candidates", "usageMetadata", "promptFeedback")):
+        raise wrong_type("candidates", "an array", None)
     return response
 
 
@@ -81,6 +87,8 @@ def is_blocked(payload: Json, job: Conversion) -> bool:
     feedback = fields.mapping(payload, "promptFeedback", ROOT)
     key = either(feedback, "blockReason", "block_reason")
     reason = fields.string(feedback, key, "promptFeedback")
+    if reason.endswith("UNSPECIFIED"):
+        return False
     if reason:
         job.report("prompt_blocked", ("promptFeedback", key), f"the prompt was blocked: {label(reason)}")
     return bool(reason)
@@ -92,11 +100,15 @@ def read_candidate(candidate: object, at: At, job: Conversion) -> tuple[Json, li
         raise wrong_type(at, "an object", candidate)
     if not _QUIET.issuperset(candidate):
         candidate = _CANDIDATE_KEYS.camel(candidate)
-        job.drop_others(candidate, _QUIET, at, _CODES)
+        job.drop_others(candidate, _CANDIDATE_KEYS if job.same_format else _QUIET, at, _CODES)
     content = candidate.get("content")
     if isinstance(content, dict) and isinstance(parts := content.get("parts"), list):
         return candidate, parts
     return candidate, fields.array(fields.mapping(candidate, "content", at), "parts", (at, "content"))
+
+
+def keep_own_fields(candidate: Json, choice: Choice, job: Conversion) -> None:
+    choice.own = (choice.own or {}) | job.own({key: candidate[key] for key in _CODES if key in candidate}, choice.at)
 
 
 def read_answer_part(item: object, at: At, job: Conversion) -> Part | None:

@@ -54,7 +54,7 @@ def _encode_candidate(choice: Choice) -> Json:
     candidate = {"content": {"role": "model", "parts": parts}, "finishReason": reason, "index": choice.index}
     if logprobs:
         candidate["logprobsResult"] = encode_logprobs(logprobs)
-    return candidate
+    return candidate | choice.own if choice.own else candidate
 
 
 def encode_logprobs(logprobs: list[Json]) -> Json:

@@ -13,11 +13,12 @@ from ...passes.lifecycle import Lifecycle
 from ...passes.tally import add_usage
 from ..base import Decoder, Protocol
 from ..common.failures import is_error, read_failure
-from .content_decode import CALL_KEYS, PART_KEYS, read_call, read_signature
+from .content_decode import PART_KEYS, WHOLE_CALL_KEYS, read_call, read_signature
 from .partial_args import PartialArguments
 from .response_decode import (
     ANSWER_KEYS,
     is_blocked,
+    keep_own_fields,
     read_answer,
     read_answer_part,
     read_candidate,
@@ -25,13 +26,16 @@ from .response_decode import (
     read_head,
     read_logprobs,
 )
+from .spelling import Keys
 from .usage import raw_usage
 
+_PIECE_KEYS = ("partialArgs", "willContinue")
+_CALL_KEYS = Keys({*WHOLE_CALL_KEYS, *_PIECE_KEYS})
 _USUAL_KEYS = ANSWER_KEYS - {"promptFeedback"}
 
 
 class StreamDecoder(Decoder):
-    __slots__ = ("holder", "partial", "pattern", "width")
+    __slots__ = ("holder", "partial", "pattern")
 
     def __init__(self, protocol: Protocol, life: Lifecycle, job: Conversion) -> None:
         Decoder.__init__(self, protocol, life, job)
@@ -41,16 +45,16 @@ class StreamDecoder(Decoder):
         """A plain chunk's candidates are the last one's with another text. Every chunk repeats the usage."""
         candidates = event["candidates"]
         text = self.holder["text"] = candidates[0]["content"]["parts"][0]["text"]
-        if candidates != self.pattern or len(event) != self.width:
+        if candidates != self.pattern or not _USUAL_KEYS.issuperset(event):
             return None
         if raw := raw_usage(event):
             add_usage(raw, self.job)
         return text
 
-    def _expect(self, part: LivePart, event: Json, candidate: Json) -> None:
+    def _expect(self, part: LivePart, candidate: Json) -> None:
         self.holder = candidate["content"]["parts"][0].copy()
         self.pattern = [candidate | {"content": candidate["content"] | {"parts": [self.holder]}}]
-        self.expects, self.width = part, len(event)
+        self.expects = part
 
     def feed(self, event: Json) -> None:
         life, job = self.life, self.job
@@ -90,7 +94,9 @@ class StreamDecoder(Decoder):
                     self._part(item, (at, "content", "parts", number), flow)
                     run = None
             if run and len(candidate) <= 1 + ("index" in candidate) and len(items) == len(candidates) == 1:
-                self._expect(run, event, candidate)
+                self._expect(run, candidate)
+            if job.same_format:
+                keep_own_fields(candidate, flow.choice, job)
             if "logprobsResult" in candidate:
                 flow.annotate(read_logprobs(candidate, at))
             if finish is not None:
@@ -111,12 +117,13 @@ class StreamDecoder(Decoder):
         call, where = item.get("functionCall"), (at, "functionCall")
         if not isinstance(call, dict):
             return False
-        call = CALL_KEYS.camel(call)
+        call = _CALL_KEYS.camel(call)
         if call.get("name"):
             self._end_call(flow, whole=True)
             if not (call.get("willContinue") or call.get("partialArgs")):
                 return False
-            head = read_call(call, read_signature(item, at, self.job), where, self.job)
+            named = {key: value for key, value in call.items() if key not in _PIECE_KEYS}
+            head = read_call(named, read_signature(item, at, self.job), where, self.job)
             arguments, head.arguments = PartialArguments(head.arguments), ""
             self.partial[flow] = (flow.begin_call(head), arguments)
         elif flow not in self.partial:

@@ -62,6 +62,7 @@ def request_traits(model: str) -> RequestTraits:
         takes_file=partial(_takes_file, rules.result_media),
         takes_url=lambda file: file.url.startswith(_OWN_URLS),
         takes_state=lambda state, on_thought: state.kind == SIGNATURE,
+        file_names=False,  # it has a field for one, but does not show it to the model
         object_arguments=True,
         error_flag=True,
         user_first=True,

@@ -54,7 +54,10 @@ def read_part(item: object, at: At, job: Conversion) -> Part | None:
     if kind in ("input_image", "input_file"):
         return _read_file("image" if kind == "input_image" else "file", item, at, job)
     if kind == "input_audio" and item.get("audio_url"):
-        return file_from_url("audio", fields.string(item, "audio_url", at), (at, "audio_url"))
+        job.drop_others(item, MARK_KEYS | {"type", "audio_url"}, at)
+        audio = file_from_url("audio", fields.string(item, "audio_url", at), (at, "audio_url"))
+        audio.cache = read_mark(item, at, job)
+        return audio
     if kind == "encrypted_content" and not (task := fields.string(item, kind, at)).startswith(_CIPHERTEXT):
         return Text(task)  # one Codex agent's task for another is plain unless OpenAI wrote it
     if "audio" in kind or "video" in kind:
@@ -130,7 +133,7 @@ def _reasoning_texts(item: Json, key: str, at: At, job: Conversion) -> list[str]
     for index, part in enumerate(fields.array(item, key, at)):
         if not isinstance(part, dict):
             raise wrong_type((at, key, index), "an object", part)
-        if part.get("type") not in ("summary_text", "reasoning_text", "text", None):
+        if part.get("type") not in ("summary_text", "reasoning_text", "output_text", "text", None):
             job.drop_type("reasoning_content_omitted", (at, key, index), part.get("type"))
         elif text := fields.string(part, "text", (at, key, index)):
             texts.append(text)
@@ -142,12 +145,18 @@ def read_phase(item: Json, at: At, job: Conversion) -> State | None:
     phase = item["phase"] if item.get("phase") in PHASES else ""
     if job.same_format:
         return State(PHASE, phase, at, fields.string(item, "id", at))
-    return State(PHASE, phase, (at, "phase")) if phase and job.has_reasoning else None
+    if phase and job.has_reasoning and job.is_answer:
+        return State(PHASE, phase, (at, "phase"))
+    if phase == "commentary":  # a final answer is what any message is taken for
+        job.drop_field(at, "phase")
+    return None
 
 
 def read_other(kind: str, item: Json, at: At, job: Conversion) -> File | Opaque:
     """An item that is no message, reasoning or call of the client's."""
     if kind == "image_generation_call" and item.get("result") and not job.same_format:
+        if item.get("revised_prompt"):
+            job.drop_field(at, "revised_prompt")
         mime = f"image/{fields.string(item, 'output_format', at) or 'png'}"
         return file_from_bytes(mime, fields.string(item, "result", at), at)
     hosted = kind.endswith(("_call", "_output")) or kind.startswith(("mcp_", "program"))

@@ -54,7 +54,9 @@ def _summary_parts(thought: Thought) -> list[str]:
 def encode_output_text(text: str, annotations: Annotations | None = None) -> Json:
     part: Json = {"type": "output_text", "text": text, "annotations": []}
     if annotations is not None:
-        part["annotations"] = [{"type": "url_citation", **citation_fields(cited)} for cited in annotations.citations]
+        part["annotations"] = [
+            cited.own or {"type": "url_citation", **citation_fields(cited)} for cited in annotations.citations
+        ]
         if annotations.logprobs:
             part["logprobs"] = annotations.logprobs
     return part

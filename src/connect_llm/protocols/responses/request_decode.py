@@ -12,7 +12,16 @@ from ...passes.tools import flat_name
 from ..common.server_state import refuse_server_state
 from ..common.settings import Layout, read_setting, read_settings
 from ..openai_common import request_decode as common
-from .content_decode import ITEM_DEFAULTS, ITEM_KEYS, MESSAGE_KEYS, read_call, read_content, read_other, read_thought
+from .content_decode import (
+    ITEM_DEFAULTS,
+    ITEM_KEYS,
+    MESSAGE_KEYS,
+    read_call,
+    read_content,
+    read_other,
+    read_phase,
+    read_thought,
+)
 from .tools_decode import read_choice, read_tools
 from .wire import ENCRYPTED_REASONING, LOGPROBS, SETTING_KEYS, TOOL_SEARCH
 
@@ -124,6 +133,8 @@ class _InputReader:
         if role is ASSISTANT:
             self._turn(at, self.spoken).extend(parts)
             self.spoken = True
+            if "phase" in item:
+                read_phase(item, at, self.job)
         else:
             self.turn = None
             self.request.items.append(Message(role, parts, at))

@@ -31,7 +31,7 @@ def encode_request(request: Request, job: Conversion) -> Json:
     if request.tools or request.web_search:
         body["tools"] = [_encode_tool(tool) for tool in request.tools]
         if request.web_search:
-            body["tools"].append(_encode_search(request.web_search, job))
+            body["tools"].insert(request.web_search.position, _encode_search(request.web_search, job))
         if request.choice:
             body["tool_choice"] = _encode_choice(request.choice)
     if request.output and request.output.schema is None:

@@ -47,10 +47,10 @@ def read_head(response: Json, at: At) -> tuple[str, str, int | None]:
 
 def read_own_failure(response: Json, at: At) -> Failure | None:
     status = response.get("status")
-    if status not in ("failed", "cancelled", "queued", "in_progress"):  # the last two are answers yet to happen
-        return None
     if response.get("error"):
         return replace(read_failure(response), at=(at, "error"))
+    if status not in ("failed", "cancelled", "queued", "in_progress"):  # the last two are answers yet to happen
+        return None
     return replace(read_failure(f"The upstream response has status {status}."), at=(at, "status"))
 
 

@@ -16,6 +16,7 @@ from ...core.jsontext import dumps
 from ...core.paths import ROOT, At, Json, label
 from ...ir.parts import Annotations, Refusal, State, Text
 from ...ir.sink import REFUSAL, SKIPPED, SUMMARY, TEXT, THOUGHT, LiveCall
+from ...passes.arguments import parse_object
 from ...passes.flow import PART_COST, Flow
 from ...passes.lifecycle import Lifecycle
 from ..base import Decoder, Protocol
@@ -46,6 +47,7 @@ class _Told:
     kind: str
     size: int = 0
     citations: int = 0
+    head: str = ""  # its first delta, by which to know that a whole text is the same one
 
 
 @dataclass(slots=True)
@@ -54,6 +56,8 @@ class _Item:
     type: str
     parts: dict[tuple[bool, int], _Told] = field(default_factory=dict)  # by whether it is a summary, and its index
     call: LiveCall | None = None
+    call_id: str = ""  # the upstream's
+    announced: Any = ""  # the arguments that it began with
     phase: State | None = None
     has_state: bool = False
     done: bool = False
@@ -109,7 +113,8 @@ class StreamDecoder(Decoder):
             return
         kind, key, _ = _TEXT_EVENTS[self.event_type]
         self.run, self.part_key, self.part_index = _TEXT_RUN, key, fields.count(event, key, ROOT)
-        self._turn_to(item, kind, self.part_index).size += len(text)
+        told = self._turn_to(item, kind, self.part_index)
+        told.size, told.head = told.size + len(text), told.head or text[:40]
         self.expects = item.flow.text(kind, text, _DELTA)
         if event.get("logprobs"):
             item.flow.annotate(Annotations(ROOT, logprobs=read_logprobs(event, "logprobs", ROOT)))
@@ -131,10 +136,17 @@ class StreamDecoder(Decoder):
 
     def _whole_text(self, item: _Item, kind: str, index: int, text: str, at: At) -> None:
         told = item.parts.get((kind is SUMMARY, index))
-        if text and (told is None or (told is self.speaking and told.size < len(text))):
+        if not text or (told is not None and len(text) <= told.size):
+            return
+        if told is None or (told is self.speaking and text.startswith(told.head)):
             told = self._turn_to(item, kind, index)
             item.flow.text(kind, text[told.size :], at)
             told.size = len(text)
+        elif len(text.strip()) > told.size:
+            self._report_mismatch(at)
+
+    def _report_mismatch(self, at: At) -> None:
+        self.job.report("response_content_omitted", at, "a finished text holds more than the deltas that have left")
 
     def _text_done(self, event: Json) -> None:
         if item := self._item(event):
@@ -179,8 +191,13 @@ class StreamDecoder(Decoder):
             self._whole_arguments(item, item.call, fields.string(event, _CALLS[item.type], ROOT))
 
     def _whole_arguments(self, item: _Item, call: LiveCall, text: str) -> None:
-        if len(text) > call.size + len(call.half):
-            item.flow.arguments(call, text[call.size + len(call.half) :])
+        if len(text) <= call.size + len(call.half) or call.chunks is None:
+            return
+        told = call.text + call.half
+        if text.startswith(told):
+            item.flow.arguments(call, text[len(told) :])
+        elif parse_object(text, call.at, self.job) != parse_object(told, call.at, self.job):
+            self._report_mismatch(call.at)
 
     def _unknown(self, event: Json) -> None:
         if is_error(event):
@@ -231,7 +248,8 @@ class StreamDecoder(Decoder):
 
     def _begin_call(self, item: _Item, given: Json, at: At) -> LiveCall:
         call = read_answer_call(given, at, self.job)
-        call.arguments = ""  # deltas, or the item's end, will tell them
+        item.call_id = call.id
+        item.announced, call.arguments = call.arguments, ""  # deltas, or the item's end, should tell them
         item.call = item.flow.begin_call(call)
         return item.call
 
@@ -243,7 +261,9 @@ class StreamDecoder(Decoder):
         elif item.type in _CALLS:
             call = item.call or self._begin_call(item, given, at)
             arguments = given.get(_CALLS[item.type])
-            if not isinstance(arguments, str):
+            if not (arguments or call.size):
+                arguments = item.announced
+            elif not isinstance(arguments, str):
                 arguments = read_call(given | {"name": call.call.name}, at, self.job).arguments
             self._whole_arguments(
                 item, call, arguments if isinstance(arguments, str) else dumps(arguments, self.job.exact)
@@ -306,6 +326,7 @@ class StreamDecoder(Decoder):
             given = output[index] if 0 <= index < len(output) else None
             if not isinstance(given, dict) or given.get("type") != item.type:
                 self.flush()
+                self._recover_calls(output, at)
                 return
         for index, given in enumerate(output):
             if not isinstance(given, dict):
@@ -315,6 +336,15 @@ class StreamDecoder(Decoder):
                 self._complete(item, given, (at, index))
             elif item.type == "reasoning" and not item.has_state:
                 self._end_thought(item, read_encrypted(given, (at, index)), (at, index))
+
+    def _recover_calls(self, output: list[object], at: At) -> None:
+        """Calls can be told apart by their ids, wherever they stand."""
+        known = {item.call_id for item in self.items.values()}
+        for index, given in enumerate(output):
+            if not (isinstance(given, dict) and given.get("type") in tuple(_CALLS)):
+                continue
+            if fields.string(given, "call_id", (at, index)) not in known:
+                self._complete(self._add(given, ~index, (at, index)), given, (at, index))
 
     def flush(self) -> None:
         for item in self.items.values():

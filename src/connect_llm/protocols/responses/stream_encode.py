@@ -148,7 +148,7 @@ class StreamEncoder(Encoder):
         if opened.kind is not TEXT:
             return {"type": _CHANNELS[opened.kind].part_type, _CHANNELS[opened.kind].text_key: part.text}
         whole = encode_output_text(part.text, opened.annotations)
-        return self.job.detach(whole, ROOT) if "logprobs" in whole else whole
+        return self.job.detach(whole, ROOT) if opened.annotations else whole
 
     def _start_call(self, part: LiveCall) -> None:
         item = encode_call(part.call)

@@ -23,6 +23,7 @@ def read_tools(holder: Json, at: At, request: Request, job: Conversion) -> None:
             request.tools += _read_namespace(item, keys, where, job)
         elif kind.startswith("web_search") and request.web_search is None:
             request.web_search = _read_search(item, where, job)
+            request.web_search.position = len(request.tools)
         elif tool := _read_tool(kind, item, "", keys, where, job):
             request.tools.append(tool)
 
