@@ -76,6 +76,7 @@ WARNINGS = {
     "tool_result_media_moved": "Media moved from a tool result to a user message after the results",
     "tool_redefined": "A tool is declared twice in different ways; the later declaration counts",
     "user_turn_added": "The target needs the conversation to start or end with the user",
+    "prefill_trimmed": "Claude refuses white space at the end of a last assistant turn",
     "system_message_as_user": "The target takes no system message in this place, so it became user text",
     "json_instruction_added": "JSON mode needs the word JSON in a message",
     "content_as_text": "A search result, a composed document or a compaction summary became plain text",

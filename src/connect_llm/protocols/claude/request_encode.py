@@ -32,7 +32,7 @@ def encode_request(request: Request, job: Conversion) -> Json:
     tools = [_encode_tool(tool, request, marked, job) for tool in request.tools]
     if request.system:
         body["system"] = [block for message in request.system for block in _encode_parts(message.parts, marked)]
-    body["messages"] = _encode_messages(request, marked)
+    body["messages"] = _encode_messages(request, marked, job)
     if request.web_search:
         tools.insert(request.web_search.position, _encode_search(request.web_search, job))
     parallel = request.settings.pop("parallel_calls", (True, ""))[0]
@@ -81,7 +81,7 @@ def _fit_settings(settings: Settings, body: Json, job: Conversion) -> None:
             drop_setting(settings, name, "differs from the one user id that the target takes", job)
 
 
-def _encode_messages(request: Request, marked: _Marked) -> list[Json]:
+def _encode_messages(request: Request, marked: _Marked, job: Conversion) -> list[Json]:
     messages: list[Json] = []
     role = ""
     content: list[Json] = []
@@ -98,8 +98,9 @@ def _encode_messages(request: Request, marked: _Marked) -> list[Json]:
                 assert call.result is not None
                 content.append(_encode_result(call.id, call.result, marked))
             messages.append({"role": role, "content": content})
-    if role is ASSISTANT and content[-1]["type"] == "text":  # a prefill may not end in white space
+    if role is ASSISTANT and content[-1].get("text", "")[-1:].isspace():
         content[-1]["text"] = content[-1]["text"].rstrip()
+        job.report("prefill_trimmed", request.messages[-1].at, "the last assistant turn may not end in white space")
     return messages
 
 
