@@ -168,3 +168,38 @@ def test_a_delta_that_came_as_text_is_a_result_like_any_other(target):
 
 def test_only_a_chat_stream_has_closing_bytes():
     assert [format.sse_end for format in Format] == [b"data: [DONE]\n\n", b"", b"", b""]
+
+
+CITED = {"type": "web_search_result_location", "url": "https://example.com", "cited_text": "Blue."}
+FILE_CITED = {"type": "file_citation", "file_id": "f", "filename": "sky.txt", "index": 0}
+GROUNDING = {"webSearchQueries": ["sky"]}
+CITED_TEXT = {"type": "output_text", "text": "Blue.", "annotations": [FILE_CITED]}
+
+
+@pytest.mark.parametrize(
+    ("format", "body", "kept"),
+    [
+        ("claude", {"content": [{"type": "text", "text": "Blue.", "citations": [CITED]}]}, CITED),
+        ("openai_responses", {"output": [{"type": "message", "content": [CITED_TEXT]}]}, FILE_CITED),
+        (
+            "gemini",
+            {"candidates": [{"content": {"parts": [{"text": "a"}]}, "groundingMetadata": GROUNDING}]},
+            GROUNDING,
+        ),
+    ],
+)
+def test_sources_survive_replaying_and_collecting_in_their_own_format(format, body, kept):
+    events = [result.value for result in CONNECT.replay_response(format, format, body)]
+    result = CONNECT.collect_stream(format, format, events)
+    assert (json.dumps(result.value).count(json.dumps(kept)), codes(result)) == (1, [])
+
+
+def test_a_tool_declared_later_follows_the_web_search_tool():
+    later = {"type": "additional_tools", "tools": [{"type": "function", "name": "sky"}]}
+    result = request("openai_responses", "claude", {"tools": [{"type": "web_search"}], "input": [USER, later]})
+    assert [tool["name"] for tool in result.value["tools"]] == ["web_search", "sky"]
+
+
+def test_billed_usage_falls_back_when_a_pass_is_malformed():
+    usage = {"input_tokens": 1, "output_tokens": 2, "iterations": [{"output_tokens": "x"}]}
+    assert CONNECT.convert_response("claude", "openai", {"content": [], "usage": usage}).usage.billed.total_tokens == 3

@@ -129,7 +129,8 @@ def test_responses_gets_an_effort_that_the_model_has(reasoning, model, expected,
 
 def test_the_open_router_dialect_adds_its_object():
     payload = request(CLAUDE, thinking={**ADAPTIVE, "display": "omitted"}, output_config={"effort": "low"})
-    assert "reasoning" not in checked(CLAUDE, CHAT, payload, model="house-model")
+    shown = warning("reasoning_visibility_unsupported", "thinking")
+    assert "reasoning" not in checked(CLAUDE, CHAT, payload, shown, model="house-model")
     value = checked(CLAUDE, CHAT, payload, model="house-model", options={"open_router_dialect": True})
     assert (value["reasoning_effort"], value["reasoning"]) == ("low", {"effort": "low", "exclude": True})
 
