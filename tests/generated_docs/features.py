@@ -75,11 +75,12 @@ def reply(form, between=(), *before):
     return [*user(form, "Hi."), *between, *assistant(form, *before, "Hello."), *user(form, "Go on.")]
 
 
-def file(mime, data, name):
-    url = data_url(mime, data)
+def file(mime, data, name=None):
+    url, source = data_url(mime, data), {"type": "base64", "media_type": mime, "data": data}
     return {
         CHAT: {"type": "file", "file": {"filename": name, "file_data": url}},
         RESPONSES: {"type": "input_file", "filename": name, "file_data": url},
+        CLAUDE: {"type": "document", "title": name, "source": source},
         GEMINI: {"inlineData": {"mimeType": mime, "data": data}},
     }
 
@@ -142,12 +143,14 @@ CONTENT = {
             CLAUDE: {"type": "image", "source": {"type": "url", "url": URL}},
         }
     ),
-    "PDF": parts(
-        file("application/pdf", PDF, "a.pdf")
-        | {CLAUDE: {"type": "document", "source": {"type": "base64", "media_type": "application/pdf", "data": PDF}}}
+    "PDF": parts(file("application/pdf", PDF)),
+    "A file's name": turns(
+        lambda form: user(form, file("application/pdf", PDF)[form]),
+        lambda form: user(form, file("application/pdf", PDF, "a.pdf")[form]),
+        (CHAT, RESPONSES, CLAUDE),
     ),
     "Text file": parts(
-        file("text/plain", b64(b"Sky"), "a.txt")
+        file("text/plain", b64(b"Sky"))
         | {CLAUDE: {"type": "document", "source": {"type": "text", "media_type": "text/plain", "data": "Sky"}}}
     ),
     "Audio": parts(
