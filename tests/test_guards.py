@@ -203,3 +203,9 @@ def test_a_tool_declared_later_follows_the_web_search_tool():
 def test_billed_usage_falls_back_when_a_pass_is_malformed():
     usage = {"input_tokens": 1, "output_tokens": 2, "iterations": [{"output_tokens": "x"}]}
     assert CONNECT.convert_response("claude", "openai", {"content": [], "usage": usage}).usage.billed.total_tokens == 3
+
+
+def test_an_integer_too_long_to_write_is_refused():
+    call = {"type": "tool_use", "id": "a", "name": "sky", "input": {"n": 10**5000}}
+    with pytest.raises(ConversionError, match="cannot be written as JSON"):
+        CONNECT.convert_response("claude", "openai", {"content": [call]})

@@ -6,6 +6,8 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from .errors import ConversionError
+
 
 class ExactFloat(float):
     """The nearest finite float to a JSON number that no float spells, and that number's own text."""
@@ -67,14 +69,18 @@ _write = _chunk_writer()
 
 def dumps(value: Any, exact: bool = False) -> str:
     """Compact JSON. `exact` says that the value may hold an `ExactFloat`."""
-    if exact:
-        if isinstance(value, ExactFloat):
-            return value.text
-        if isinstance(value, dict):
-            return "{" + ",".join([f"{dumps(str(key))}:{dumps(item, True)}" for key, item in value.items()]) + "}"
-        if isinstance(value, list):
-            return "[" + ",".join([dumps(item, True) for item in value]) + "]"
-    return "".join(_write(value, 0))
+    try:
+        return _dumps_exact(value) if exact else "".join(_write(value, 0))
+    except (TypeError, ValueError, RecursionError) as error:  # only a dict that was built or edited by hand
+        raise ConversionError(f"a value cannot be written as JSON: {error}", path="$") from None
+
+
+def _dumps_exact(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ",".join([f"{dumps(str(key))}:{_dumps_exact(item)}" for key, item in value.items()]) + "}"
+    if isinstance(value, list):
+        return "[" + ",".join(map(_dumps_exact, value)) + "]"
+    return value.text if isinstance(value, ExactFloat) else dumps(value)
 
 
 def to_utf8(text: str) -> bytes:

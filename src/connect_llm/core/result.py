@@ -7,7 +7,6 @@ from itertools import islice
 from typing import Final, NamedTuple
 
 from .diagnostics import Diagnostic, Severity
-from .errors import ConversionError
 from .format import Format
 from .jsontext import dumps, to_utf8
 from .paths import At, Json, path_of
@@ -75,10 +74,7 @@ class ConversionResult:
 
     def json(self) -> str:
         """`value` as compact JSON text, with every digit that the source's numbers had."""
-        try:
-            text = dumps(self.value, self._snapshot[EXACT])
-        except (TypeError, ValueError, RecursionError) as error:
-            raise ConversionError(f"the value is not JSON: {error}") from None
+        text = dumps(self.value, self._snapshot[EXACT])
         return text if text.isascii() else to_utf8(text).decode()
 
     def sse(self) -> bytes:
