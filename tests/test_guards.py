@@ -209,3 +209,24 @@ def test_an_integer_too_long_to_write_is_refused():
     call = {"type": "tool_use", "id": "a", "name": "sky", "input": {"n": 10**5000}}
     with pytest.raises(ConversionError, match="cannot be written as JSON"):
         CONNECT.convert_response("claude", "openai", {"content": [call]})
+
+
+@pytest.mark.parametrize(
+    ("call", "named"),
+    [
+        (lambda: ConversionContext("gemini-3.5-flash"), "options must be an Options"),
+        (lambda: CONNECT.convert_request("openai", "gemini", {}, Options()), "context must be a ConversionContext"),
+        (lambda: CONNECT.new_response_stream("openai", "gemini", ConversionContext()), "must be a StreamOptions"),
+    ],
+)
+def test_an_argument_of_the_wrong_class_is_named(call, named):
+    with pytest.raises(TypeError, match=named):
+        call()
+
+
+@pytest.mark.parametrize("setting", [{"provider_profile": "deepseek"}, {"thinking_budget_percentage": 60}])
+def test_a_bad_setting_is_the_hosts_fault(setting):
+    body = {"model": "m", "messages": [USER], "max_tokens": 9000, "reasoning_effort": "high"}
+    with pytest.raises(ConversionError, match=next(iter(setting))) as raised:
+        CONNECT.convert_request("openai", "claude", body, ConversionContext(Options(**setting)))
+    assert raised.value.status == 500

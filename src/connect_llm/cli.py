@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from io import BufferedReader
@@ -21,6 +22,13 @@ from .stream import ResponseStreamState
 _FAILED = 2
 _INTERRUPTED = 130
 _Parsed = TypeVar("_Parsed")
+_FOR_COMMAND = {  # The library's advice, in the command's terms.
+    "set Options.claude_default_max_tokens": "pass --max-tokens",
+    "names no model": "names no model; pass MODEL",
+    ", or set Options.drop_server_state": "",
+    "; give Connect a media_resolver": ", and this command fetches nothing",
+}
+_ADVICE = re.compile("|".join(map(re.escape, _FOR_COMMAND)))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -117,7 +125,7 @@ class _Run:
         if error.diagnostics:  # They have had a line each.
             return f"line {line}: the {self._arguments.policy} policy refuses this request"
         if not isinstance(syntax, json.JSONDecodeError) or error.path != "$":
-            return f"line {line}: {error}"
+            return f"line {line}: {_ADVICE.sub(lambda found: _FOR_COMMAND[found[0]], str(error))}"
         place = f"column {syntax.colno} of the record" if syntax.lineno == 1 else f"line {line + syntax.lineno - 1}"
         return f"line {line}: malformed JSON: {syntax.msg.removesuffix(' at')} at {place}"
 
@@ -147,7 +155,7 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
         type=str.lower,
         choices=[policy.value for policy in LossPolicy],
         default="allow",
-        help="fail a request on no diagnostic (default), on an error, or on any",
+        help="when diagnostics fail a request: never (default), on an error, or on any",
     )
     add(
         "--profile",

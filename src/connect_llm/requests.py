@@ -8,7 +8,7 @@ from .core.adaptation import Adaptation
 from .core.context import NO_IDS, NO_NOTES, NO_TOOLS, ConversionContext, Notes
 from .core.conversion import Conversion
 from .core.diagnostics import Severity
-from .core.errors import ConversionError, invalid, wrong_type
+from .core.errors import ConversionError, invalid, misconfigured, wrong_type
 from .core.options import LossPolicy
 from .core.paths import ROOT, At, Json
 from .core.reasoning import NO_INTENT, Intent
@@ -62,7 +62,7 @@ def _models(pair: Pair, body: Json, job: Conversion) -> tuple[str, str]:
         asked = asked.removeprefix("models/")
     model = job.context.upstream_model or asked
     if not model and (pair.writer.model_in_body or pair.reader is not pair.writer):
-        raise invalid("model", "the request names no model, and the context has no upstream_model")
+        raise invalid("model", "the request names no model")
     return model, asked
 
 
@@ -98,7 +98,7 @@ def _render_reasoning(pair: Pair, body: Json, request: Request, intent: Intent, 
 def _preset(requested: Intent, at: At, job: Conversion) -> Intent:
     preset = job.context.reasoning
     if not isinstance(preset, Intent | None):
-        raise ConversionError("the context's reasoning must be a Reasoning.Intent")
+        raise misconfigured("context.reasoning", "a Reasoning.Intent")
     if preset is None or preset.empty:
         return requested
     if not requested.empty and requested != preset:
@@ -137,7 +137,10 @@ def _finish(body: Json, intent: Intent, stream: bool, notes: Notes, job: Convers
         _merge(body, job.detach(context.extra_body, "extra_body"))
     profile = options.provider_profile
     if profile is not None:
-        getattr(profile, "adapt", profile)(body, Adaptation(job, intent))  # type: ignore[operator]
+        adapt = getattr(profile, "adapt", profile)
+        if not callable(adapt):
+            raise misconfigured("Options.provider_profile", "a profile, such as ProviderProfile.named(name)")
+        adapt(body, Adaptation(job, intent))
     if job.losses and options.tool_loss_policy != "allow":
         _enforce(options.tool_loss_policy, job)
     context._notes = notes
@@ -154,7 +157,7 @@ def _merge(body: Json, extra: Json) -> None:
 
 def _enforce(policy: LossPolicy, job: Conversion) -> None:
     if str(policy).lower() not in tuple(LossPolicy):
-        raise ConversionError("Options.tool_loss_policy must be a LossPolicy")
+        raise misconfigured("Options.tool_loss_policy", "a LossPolicy")
     policy = LossPolicy(policy.lower())
     severities = {LossPolicy.SAFE: [Severity.ERROR], LossPolicy.STRICT: list(Severity)}.get(policy, [])
     refused = [diagnostic for diagnostic in diagnostics_of(job.losses) if diagnostic.severity in severities]

@@ -218,6 +218,8 @@ class ResponseStreamState:
 def open_stream(pair: Pair, options: StreamOptions | None, job: Conversion) -> ResponseStreamState:
     reader, writer = pair.reader, pair.writer
     options = options or _DEFAULT_OPTIONS
+    if not isinstance(options, StreamOptions):
+        raise TypeError(f"options must be a StreamOptions, not {type(options).__name__}; pass a context as context=")
     presenter = Presenter(reader.answer_traits, writer.answer_traits, job)
     presenter.model = options.model or presenter.model
     include_usage = presenter.wants_usage if options.include_usage is None else options.include_usage

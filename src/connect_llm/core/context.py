@@ -64,7 +64,11 @@ class ConversionContext:
         model_family: str = "",
         extra_body: Json | None = None,
     ) -> None:
-        self.options = Options() if options is None else options
+        if not isinstance(options, Options):
+            if options is not None:
+                raise TypeError(f"options must be an Options, not {type(options).__name__}")
+            options = Options()
+        self.options = options
         self.upstream_model = upstream_model
         self.origin_model = origin_model
         self.reasoning = reasoning

@@ -49,6 +49,8 @@ class Conversion(Values):
     def __init__(
         self, route: Route, context: ConversionContext, resolver: MediaResolver | None, is_answer: bool
     ) -> None:
+        if not isinstance(context, ConversionContext):
+            raise TypeError(f"context must be a ConversionContext, not {type(context).__name__}")
         self.options = context.options  # as `Values.__init__` would, less the cost of the call
         self.parsed = self.exact = False
         self.allowance = ALLOWANCE

@@ -16,8 +16,9 @@ if TYPE_CHECKING:
 class ConversionError(Exception):
     """A payload cannot be converted, or the loss policy refuses the result.
 
-    `status` says whose fault it is: 400 for the client's request, 502 for the upstream's answer. `path` is the
-    JSON path of the offending value, where there is one. `diagnostics` holds the losses that a policy refused.
+    `status` says whose fault it is: 400 for the client's request, 502 for the upstream's answer, 500 for one of the
+    host's settings. `path` is the JSON path of the offending value, where there is one. `diagnostics` holds the losses
+    that a policy refused.
     """
 
     def __init__(
@@ -41,6 +42,11 @@ class ConversionError(Exception):
 def invalid(at: At, problem: str) -> ConversionError:
     path = path_of(at)
     return ConversionError(f"{path}: {problem}", path=path)
+
+
+def misconfigured(setting: str, expected: str) -> ConversionError:
+    """The host's fault, so neither a 400 nor a 502."""
+    return ConversionError(f"{setting} must be {expected}", status=500)
 
 
 def wrong_type(at: At, expected: str, value: object) -> ConversionError:

@@ -169,3 +169,6 @@ class ErrorResult(ConversionResult):
         self.status = status
         self.retry_after = retry_after
         self.upstream_message = upstream_message
+
+    def __repr__(self) -> str:
+        return f"<ErrorResult {self.converter} status={self.status} retry_after={self.retry_after}>"

@@ -78,7 +78,8 @@ class Usage(NamedTuple):
         """The usage object of `target`; for the source's own format, a copy of `raw`."""
         if self.raw is not None and Format.parse(target) == self.source:
             return _detached(self.raw)
-        body: Json = protocol_of(target).encode_usage(self)
+        total = self.total_tokens or self.input_tokens + self.output_tokens
+        body: Json = protocol_of(target).encode_usage(self._replace(total_tokens=total))
         return body
 
     def __repr__(self) -> str:

@@ -175,7 +175,9 @@ class History:
 
     def _stand_in(self, neighbour: Message | None, side: str) -> Message:
         at = neighbour.at if neighbour else ROOT
-        self.job.report("user_turn_added", at, f"the target needs a user turn at the {side} of the conversation")
+        self.job.report(
+            "user_turn_added", at, f"the target needs a user turn with content at the conversation's {side}"
+        )
         return Message(USER, [Text(STAND_IN)], at)
 
     def attach_moved_media(self, request: Request) -> None:

@@ -17,6 +17,7 @@ from .flow import Flow
 from .presenting import failed_turn
 from .tally import checked_usage, usage_so_far
 
+_CUT = "upstream_stream_truncated"
 _MOST_CHOICES = 128
 
 
@@ -69,7 +70,11 @@ class Lifecycle:
     def fail(self, failure: Failure, code: str = "upstream_stream_failed", at: At | None = None) -> None:
         if not self.failed:
             self.failed = True
-            self.job.report(code, failure.at if at is None else at, "the stream ends in an error")
+            self.job.report(
+                code,
+                failure.at if at is None else at,
+                "the stream stopped early" if code == _CUT else "the stream ends in an error",
+            )
             self.response.failure, self.response.usage = failure, usage_so_far(self.job)
             self.sink.error(self.response)
 
@@ -92,4 +97,4 @@ class Lifecycle:
             self.sink.finish(self.response)
         else:
             failure = Failure(Cause.SERVER_FAULT, "The upstream stream ended before it was complete.")
-            self.fail(failure, "upstream_stream_truncated", ROOT)
+            self.fail(failure, _CUT, ROOT)

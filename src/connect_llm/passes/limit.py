@@ -1,7 +1,7 @@
 """The host's cap on a request's token limit."""
 
 from ..core.conversion import Conversion
-from ..core.errors import ConversionError
+from ..core.errors import misconfigured
 from ..core.paths import At, Json, path_of
 
 
@@ -9,7 +9,7 @@ def capped(limit: object, at: At, job: Conversion) -> int | None:
     """The limit to write in place of `limit`, or None to leave it. A request with no limit gets the cap."""
     cap = job.context.max_output_tokens
     if cap is not None and not (type(cap) is int and cap > 0):
-        raise ConversionError("the context's max_output_tokens must be a positive integer")
+        raise misconfigured("context.max_output_tokens", "a positive integer")
     if cap is None or (limit is not None and not (isinstance(limit, (int, float)) and limit > cap)):
         return None
     if limit is not None:

@@ -2,6 +2,7 @@
 
 from ...core import fields
 from ...core.conversion import Conversion
+from ...core.errors import misconfigured
 from ...core.paths import ROOT, At, Json
 from ...core.reasoning import NO_INTENT, Intent
 from ...ir.request import Request
@@ -120,6 +121,8 @@ def _fitting_budget(body: Json, request: Request, job: Conversion) -> int | None
     if exact and exact < limit:
         budget = exact
     else:
+        if not 0 < job.options.thinking_budget_percentage <= 1:
+            raise misconfigured("Options.thinking_budget_percentage", "a fraction, such as 0.6")
         share = min(int(limit * job.options.thinking_budget_percentage), limit - 1)
         budget = min(share, budget_for_effort(request.intent, at, job) or share)
         if exact:
