@@ -211,6 +211,14 @@ def test_an_integer_too_long_to_write_is_refused():
         CONNECT.convert_response("claude", "openai", {"content": [call]})
 
 
+@pytest.mark.parametrize("kind", [10**5000, {"secret": KEY}], ids=["integer", "object"])
+def test_a_type_that_is_no_string_is_reported_without_its_value(kind):
+    message = {"content": "Hi", "annotations": [{"type": kind}]}
+    result = CONNECT.convert_response("openai", "claude", {"choices": [{"message": message, "finish_reason": "stop"}]})
+    assert codes(result) == ["annotations_omitted"]
+    assert KEY not in result.diagnostics[0].message
+
+
 @pytest.mark.parametrize(
     ("call", "named"),
     [

@@ -26,5 +26,7 @@ def _spell(at: Any) -> str:
 
 def label(name: object) -> str:
     """A key or type name from a payload, made short and safe for one line of a log."""
-    text = str(name)[:80]
+    if not isinstance(name, str):
+        return "null" if name is None else f"<{type(name).__name__}>"
+    text = name[:80]
     return text if text.isprintable() else ascii(text)[1:-1]

@@ -61,6 +61,7 @@ def read_part(item: object, at: At, job: Conversion) -> Part | None:
             job.drop_others(item, _TEXT_KEYS, at)
         return text
     if kind == "refusal":
+        job.drop_others(item, {"type", "refusal"}, at)
         return Refusal(fields.string(item, "refusal", at), at)
     if kind == "thinking":
         return _read_thinking(item, at, job)
@@ -92,6 +93,7 @@ def _read_file(kind: str, item: Json, at: At, job: Conversion) -> File | None:
     if not isinstance(body, dict):
         raise wrong_type(at, "an object", body)
     if kind == "input_audio":
+        job.drop_others(body, {"data", "format"}, at)
         data = fields.required_string(body, "data", at)
         mime = f"audio/{fields.string(body, 'format', at) or 'wav'}"
         return file_from_url("audio", data, at, mime) if ":" in data[:6] else file_from_bytes(mime, data, at)
@@ -204,7 +206,9 @@ def read_signature(holder: Json, at: At, job: Conversion) -> State | None:
     extra, at = fields.mapping(holder, "extra_content", at), (at, "extra_content")
     job.drop_others(extra, {"google", "vertex"}, at)
     for vendor in ("google", "vertex"):
-        if signature := fields.string(fields.mapping(extra, vendor, at), "thought_signature", (at, vendor)):
+        given = fields.mapping(extra, vendor, at)
+        job.drop_others(given, {"thought_signature"}, (at, vendor))
+        if signature := fields.string(given, "thought_signature", (at, vendor)):
             job.has_reasoning = True
             return State(SIGNATURE, signature, (at, vendor, "thought_signature"), vendor)
     return None
@@ -230,6 +234,7 @@ def _read_call(item: object, at: At, job: Conversion) -> Call:
         call = _function_call(id, function, at, "function", job)
     elif function is None and item.get("custom") is not None:
         custom, where = fields.mapping(item, "custom", at), (at, "custom")
+        job.drop_others(custom, {"name", "input"}, where)
         name = fields.required_string(custom, "name", where)
         call = Call(id, name, fields.string(custom, "input", where), at, ToolKey(name, "", "custom"))
     else:

@@ -36,6 +36,7 @@ from .wire import finish_of
 _COMMON_KEYS = frozenset({"role", "content", "reasoning_content", "reasoning", "tool_calls"})
 _COMMON_CHOICE_KEYS = frozenset({"index", "delta", "finish_reason", "logprobs"})
 _FRAGMENT_KEYS = frozenset({"index", "id", "type", "function", "custom", "extra_content"})
+_BODY_KEYS = frozenset({"name", "arguments", "input"})
 
 
 @dataclass(slots=True)
@@ -188,13 +189,13 @@ class StreamDecoder(Decoder):
         if not isinstance(text, str):
             text = fields.string(body, "input", where) if key == "custom" else read_arguments(body, where, job)
             text = text if isinstance(text, str) else dumps(text, job.exact)
+        job.drop_others(fragment, _FRAGMENT_KEYS, at)
+        job.drop_others(body, _BODY_KEYS, where)
         index = fields.integer(fragment, "index", at)
         known = choice.latest if index is None else choice.by_index.get(index)
         if known is not None and not (fragment.get("id") or body.get("name") or fragment.get("extra_content")):
-            job.drop_others(fragment, _FRAGMENT_KEYS, at)
             choice.latest, part = known, flow.arguments(known[1], text)
             return part if "arguments" in body and key == "function" else None
-        job.drop_others(fragment, _FRAGMENT_KEYS, at)
         id, name = fields.string(fragment, "id", at), fields.string(body, "name", where)
         state = read_signature(fragment, at, job) if fragment.get("extra_content") else None
         live = choice.by_id.get((index, id)) if id else None

@@ -39,7 +39,10 @@ def read_function_tool(function: Json, at: At, job: Conversion) -> Tool:
 
 def _read_custom(custom: Json, at: At, job: Conversion) -> Tool:
     job.drop_others(custom, {"name", "description", "format"}, at)
-    grammar = fields.mapping(fields.mapping(custom, "format", at), "grammar", (at, "format"))
+    form, where = fields.mapping(custom, "format", at), (at, "format")
+    grammar = fields.mapping(form, "grammar", where)
+    job.drop_others(form, {"type", "grammar"}, where)
+    job.drop_others(grammar, common.GRAMMAR_KEYS, (where, "grammar"))
     return common.read_custom(custom, "", grammar, at)
 
 

@@ -15,6 +15,7 @@ _READ = frozenset(
     {"text", "thought", "thoughtSignature", "functionCall", "functionResponse", "inlineData", "fileData", *_ARTIFACTS}
 )
 _DATA = _READ - {"text", "thought", "thoughtSignature"}
+CONTENT_KEYS = frozenset({"role", "parts"})
 PART_KEYS = Keys({*_READ, "mediaProcessing"})
 WHOLE_CALL_KEYS = frozenset({"id", "name", "args"})
 _RESULT_KEYS = Keys({"id", "name", "response", "parts"})

@@ -10,7 +10,7 @@ from ...ir.parts import Call, Opaque, Part, Result, Text, Thought
 from ...ir.request import ASSISTANT, SYSTEM, USER, Message, OutputFormat, Request
 from ..common.server_state import refuse_server_state
 from ..common.settings import Layout, read_settings
-from .content_decode import read_part
+from .content_decode import CONTENT_KEYS, read_part
 from .reasoning import config_key
 from .spelling import Keys, each, either, snake_case
 from .tools_decode import read_choice, read_tool
@@ -42,7 +42,6 @@ _CONFIG_LAYOUT = _layout(SETTING_KEYS, (*_OUTPUT, "thinkingConfig"), _CODES, {"r
 _USUAL = frozenset(_TOP) - {"cachedContent"}
 _OUTPUT_SPELLINGS = frozenset({*_OUTPUT, *map(snake_case, _OUTPUT)})
 _OUTPUT_KEYS = Keys({*_OUTPUT, "mimeType"})
-_CONTENT_KEYS = frozenset({"role", "parts"})
 _ROLES = {
     "user": USER,
     "model": ASSISTANT,
@@ -127,7 +126,7 @@ def _read_parts(content: Json, at: At, items: list[Message | Result], job: Conve
     """Results go straight to `items`."""
     given = content.get("parts")
     if type(given) is not list or len(content) != 2 or "role" not in content:
-        job.drop_others(content, _CONTENT_KEYS, at)
+        job.drop_others(content, CONTENT_KEYS, at)
         given = [given] if isinstance(given, dict) else fields.array(content, "parts", at)
     parts: list[Part] = []
     for index, item in enumerate(given):
@@ -177,6 +176,7 @@ def _read_output(config: Json, at: At, job: Conversion) -> OutputFormat | None:
     for entry, where in each(config, "responseFormat", at):
         job.drop_others(entry, {"text"}, where)
         text, where = _OUTPUT_KEYS.camel(fields.mapping(entry, "text", where)), (where, "text")
+        job.drop_others(text, {"mimeType", "schema"}, where)
         mime = fields.string(text, "mimeType", where).lower().replace("_", "/") or mime
         if text.get("schema") is not None:
             output = OutputFormat((where, "schema"), text["schema"])

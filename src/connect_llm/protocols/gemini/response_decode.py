@@ -9,7 +9,7 @@ from ...core.paths import ROOT, At, Json, label
 from ...core.usage import NO_USAGE
 from ...ir.parts import Annotations, Part, Result, Text
 from ...ir.response import FILTERED, NO_FINISH, OTHER, Choice, Finish, Response
-from .content_decode import read_part
+from .content_decode import CONTENT_KEYS, read_part
 from .spelling import Keys, either
 from .wire import FINISHES
 
@@ -102,9 +102,15 @@ def read_candidate(candidate: object, at: At, job: Conversion) -> tuple[Json, li
         candidate = _CANDIDATE_KEYS.camel(candidate)
         job.drop_others(candidate, _CANDIDATE_KEYS if job.same_format else _QUIET, at, _CODES)
     content = candidate.get("content")
-    if isinstance(content, dict) and isinstance(parts := content.get("parts"), list):
+    if (
+        isinstance(content, dict)
+        and isinstance(parts := content.get("parts"), list)
+        and CONTENT_KEYS.issuperset(content)
+    ):
         return candidate, parts
-    return candidate, fields.array(fields.mapping(candidate, "content", at), "parts", (at, "content"))
+    content, at = fields.mapping(candidate, "content", at), (at, "content")
+    job.drop_others(content, CONTENT_KEYS, at)
+    return candidate, fields.array(content, "parts", at)
 
 
 def keep_own_fields(candidate: Json, choice: Choice, job: Conversion) -> None:

@@ -8,6 +8,7 @@ from ...core.paths import At, Json, label
 from ...ir.request import OutputFormat, Tool
 
 _IMAGE_DETAILS = ("low", "high", "auto", "original")
+GRAMMAR_KEYS = frozenset({"syntax", "definition"})
 _FORMAT_KEYS = frozenset({"type", "name", "description", "schema", "strict"})
 
 

@@ -50,6 +50,7 @@ def read_part(item: object, at: At, job: Conversion) -> Part | None:
         return Text(text) if plain and type(text) is str else _read_text(item, at, job)
     kind = fields.required_string(item, "type", at)
     if kind == "refusal":
+        job.drop_others(item, {"type", "refusal"}, at)
         return Refusal(fields.string(item, "refusal", at), at)
     if kind in ("input_image", "input_file"):
         return _read_file("image" if kind == "input_image" else "file", item, at, job)
@@ -137,6 +138,8 @@ def _reasoning_texts(item: Json, key: str, at: At, job: Conversion) -> list[str]
             job.drop_type("reasoning_content_omitted", (at, key, index), part.get("type"))
         elif text := fields.string(part, "text", (at, key, index)):
             texts.append(text)
+            if len(part) > 2:
+                job.drop_others(part, {"type", "text"}, (at, key, index))
     return texts
 
 

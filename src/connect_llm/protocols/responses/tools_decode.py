@@ -47,7 +47,9 @@ def _read_tool(kind: str, item: Json, namespace: str, keys: frozenset[str], at: 
         if namespace:
             tool.origin = ToolKey(tool.name, namespace)
     elif kind == "custom":
-        tool = common.read_custom(item, namespace, fields.mapping(item, "format", at), at)
+        grammar = fields.mapping(item, "format", at)
+        job.drop_others(grammar, common.GRAMMAR_KEYS | {"type"}, (at, "format"))
+        tool = common.read_custom(item, namespace, grammar, at)
     elif kind == "tool_search" and item.get("execution") == "client":
         tool = common.read_function(item | {"name": TOOL_SEARCH}, at)
         tool.origin = ToolKey(TOOL_SEARCH, "", "search")

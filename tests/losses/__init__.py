@@ -1,0 +1,1 @@
+"""Tests that no loss is silent."""
