@@ -225,6 +225,7 @@ def test_a_type_that_is_no_string_is_reported_without_its_value(kind):
         (lambda: ConversionContext("gemini-3.5-flash"), "options must be an Options"),
         (lambda: CONNECT.convert_request("openai", "gemini", {}, Options()), "context must be a ConversionContext"),
         (lambda: CONNECT.new_response_stream("openai", "gemini", ConversionContext()), "must be a StreamOptions"),
+        (lambda: CONNECT.convert_error("openai", "gemini", {"error": "Down"}, 500), "status must be an int"),
     ],
 )
 def test_an_argument_of_the_wrong_class_is_named(call, named):

@@ -65,6 +65,8 @@ def _error_result(body: Json, failure: Failure, pair: Pair, job: Conversion, sta
 
 
 def convert_error(pair: Pair, status: int, body: object, job: Conversion) -> ErrorResult:
+    if not isinstance(status, int):
+        raise TypeError(f"status must be an int, not {type(status).__name__}")
     if isinstance(body, (bytes, bytearray)):
         body = body.decode("utf-8", "replace")
     value: Any
