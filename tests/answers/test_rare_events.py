@@ -33,7 +33,9 @@ def as_client_sees(source, events):
 
 
 def next_request(source, output):
-    replies = [{"type": "function_call_output", "call_id": i["call_id"], "output": "ok"} for i in output if "call_id" in i]
+    replies = [
+        {"type": "function_call_output", "call_id": i["call_id"], "output": "ok"} for i in output if "call_id" in i
+    ]
     body = {"input": [USER, *output, *replies, USER]}
     return CONNECT.convert_request(RESPONSES, source, body, ConversionContext(upstream_model="gemini-3-flash")).value
 
@@ -56,7 +58,9 @@ def test_a_signature_on_a_chat_message_returns_on_it():
 def test_a_signature_on_a_streamed_image_returns():
     image = {"inlineData": {"mimeType": "image/png", "data": "iVBORw0K"}, "thoughtSignature": "c2ln"}
     answer = as_client_sees(GEMINI, [candidate({"text": "Look"}), candidate(image, finishReason="STOP")])
-    assert "c2ln" in [part.get("thoughtSignature") for part in next_request(GEMINI, answer["output"])["contents"][1]["parts"]]
+    assert "c2ln" in [
+        part.get("thoughtSignature") for part in next_request(GEMINI, answer["output"])["contents"][1]["parts"]
+    ]
 
 
 def test_reasoning_sent_twice_is_shown_once():
@@ -94,7 +98,10 @@ def test_usage_on_a_plain_gemini_chunk_counts():
 @pytest.mark.parametrize(
     ("source", "event"),
     [
-        (GEMINI, candidate({"text": "Hi"}, logprobsResult={"chosenCandidates": [{"token": "Hi", "logProbability": -0.5}]})),
+        (
+            GEMINI,
+            candidate({"text": "Hi"}, logprobsResult={"chosenCandidates": [{"token": "Hi", "logProbability": -0.5}]}),
+        ),
         (RESPONSES, {"type": "response.output_text.delta", "output_index": 0, "delta": "Hi", "logprobs": [LOGPROB]}),
     ],
 )
@@ -125,7 +132,10 @@ def test_a_done_event_adds_what_the_deltas_left_out(done):
 
 
 def test_an_ending_with_no_status_takes_its_events():
-    ending = {"type": "response.incomplete", "response": {"id": "r", "incomplete_details": {"reason": "max_output_tokens"}}}
+    ending = {
+        "type": "response.incomplete",
+        "response": {"id": "r", "incomplete_details": {"reason": "max_output_tokens"}},
+    }
     answer = CONNECT.collect_stream(RESPONSES, CHAT, [ending]).value
     assert (answer["id"], answer["choices"][0]["finish_reason"]) == ("r", "length")
 

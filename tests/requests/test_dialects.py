@@ -98,7 +98,9 @@ def test_search_context_size_crosses_between_openai_formats():
 
 
 def test_an_image_url_may_be_a_bare_string():
-    body = {"messages": [{"role": "user", "content": [{"type": "image_url", "image_url": "https://example.com/a.png"}]}]}
+    body = {
+        "messages": [{"role": "user", "content": [{"type": "image_url", "image_url": "https://example.com/a.png"}]}]
+    }
     assert convert(CHAT, RESPONSES, body).value["input"][0]["content"][0]["image_url"] == "https://example.com/a.png"
 
 
