@@ -46,6 +46,10 @@ REQUESTS = {
         (CHAT, CLAUDE, user_says({"type": "thinking", "thinking": "Hm."}, TEXT)),
         ("reasoning_history_not_replayable", "messages[0].content[0]"),
     ),
+    "reasoning in a user turn, for a target that takes anyone's": (
+        (CLAUDE, CHAT, user_says({"type": "thinking", "thinking": "Hm."}, TEXT)),
+        ("unsupported_content_block", "messages[0].content[0]"),
+    ),
     "audio by id": (
         (CHAT, GEMINI, chat({"role": "assistant", "content": "Hi", "audio": {"id": "audio_1"}}, USER)),
         ("file_id_unsupported", "messages[1].audio"),

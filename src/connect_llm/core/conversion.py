@@ -106,6 +106,11 @@ class Conversion(Values):
     def drop_type(self, code: str, at: At, kind: object) -> None:
         self.report(code, at, f"type {label(kind)} has no equivalent in the target")
 
+    def drop_finish(self, at: At, reason: str) -> None:
+        self.report(
+            "finish_reason_approximated", at, f"the finish reason {label(reason)} has no equivalent in the target"
+        )
+
     def keep_opaque(self, value: Json, at: At) -> Json:
         """A part that only the source's format can hold. It is not worth copying for any other."""
         return self.own(value, at) if self.same_format else {}

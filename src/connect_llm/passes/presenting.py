@@ -136,8 +136,7 @@ class Presenter:
         if finish is OTHER or finish is FAILED:  # a failed first choice never gets here
             finish = STOP
             if not self.job.same_format:
-                message = f"the finish reason {label(choice.raw_finish)} has no equivalent in the target"
-                self.job.report("finish_reason_approximated", choice.finish_at, message)
+                self.job.drop_finish(choice.finish_at, choice.raw_finish)
         if finish is STOP or finish is TOOL_CALLS:
             refusal = refused and self.traits.refusal_finishes
             choice.finish = FILTERED if refusal else TOOL_CALLS if calls else LENGTH if calls_lost else STOP

@@ -7,7 +7,14 @@ from ...ir.request import ASSISTANT, Message, Request, Tool, ToolChoice, WebSear
 from ...models import openai_model
 from ..common import web_search
 from ..common.marks import BREAKPOINT, write_mark
-from ..common.settings import clamp_setting, drop_setting, fit_stop_sequences, only_limit, write_settings
+from ..common.settings import (
+    clamp_setting,
+    drop_idle_top_logprobs,
+    drop_setting,
+    fit_stop_sequences,
+    only_limit,
+    write_settings,
+)
 from ..openai_common import request_encode as common
 from .content_encode import encode_call, encode_file, encode_signature
 from .details import entries_of
@@ -47,8 +54,7 @@ def _fit_settings(request: Request, job: Conversion) -> None:
         fit_stop_sequences(settings, 4, True, job)
         if not openai_model(request.family).stop:
             drop_setting(settings, "stop", "is refused by this model", job)
-    if "top_logprobs" in settings and "logprobs" not in settings:
-        drop_setting(settings, "top_logprobs", "does nothing without log probabilities", job)
+    drop_idle_top_logprobs(settings, job)
     if "image_config" in settings and openai_model(request.family).reasons is not None:
         drop_setting(settings, "image_config", "is for servers that front Gemini; OpenAI refuses it", job)
     if "cache_options" in settings:

@@ -105,6 +105,11 @@ def drop_setting(settings: Settings, name: str, reason: str, job: Conversion) ->
         report_setting(name, *settings.pop(name), reason, job)
 
 
+def drop_idle_top_logprobs(settings: Settings, job: Conversion) -> None:
+    if "logprobs" not in settings:
+        drop_setting(settings, "top_logprobs", "does nothing without log probabilities", job)
+
+
 def report_setting(name: str, value: Any, at: At, reason: str, job: Conversion) -> None:
     if value != SETTINGS[name].default:
         job.report(SETTINGS[name].code, at, f"{path_of(at)} {reason}")

@@ -6,7 +6,13 @@ from ...ir.parts import SIGNATURE, Call, File, State, Text
 from ...ir.request import ASSISTANT, Request, Tool, ToolChoice, WebSearch
 from ...models import PLACEHOLDER_SIGNATURE, gemini_model
 from ..common import web_search
-from ..common.settings import clamp_setting, drop_setting, fit_stop_sequences, only_limit, write_settings
+from ..common.settings import (
+    clamp_setting,
+    drop_idle_top_logprobs,
+    fit_stop_sequences,
+    only_limit,
+    write_settings,
+)
 from .content_encode import encode_file, encode_part
 from .wire import SETTING_KEYS
 
@@ -62,8 +68,7 @@ def _fit_settings(request: Request, job: Conversion) -> None:
     clamp_setting(settings, "temperature", 0, 2, job)
     clamp_setting(settings, "max_tokens", 1, None, job)
     fit_stop_sequences(settings, 5, True, job)
-    if "logprobs" not in settings:
-        drop_setting(settings, "top_logprobs", "does nothing without log probabilities", job)
+    drop_idle_top_logprobs(settings, job)
 
 
 def _encode_contents(request: Request, placeholder: bool) -> list[Json]:

@@ -6,7 +6,7 @@ from ...core import fields
 from ...core.conversion import Conversion
 from ...core.errors import wrong_type
 from ...core.failure import Failure
-from ...core.paths import ROOT, At, Json, label
+from ...core.paths import ROOT, At, Json
 from ...core.usage import NO_USAGE
 from ...ir.parts import Call, Part, Text
 from ...ir.response import LENGTH, OTHER, STOP, Choice, Finish, Response
@@ -61,8 +61,7 @@ def read_finish(response: Json, at: At, job: Conversion) -> Finish:
         return STOP if status in ("completed", "") else OTHER, status, (at, "status")
     reason = fields.string(fields.mapping(response, "incomplete_details", at), "reason", (at, "incomplete_details"))
     if reason not in INCOMPLETE and not job.same_format:  # unfinished all the same, so never a plain stop
-        message = f"the finish reason {label(reason or status)} has no equivalent in the target"
-        job.report("finish_reason_approximated", (at, "incomplete_details"), message)
+        job.drop_finish((at, "incomplete_details"), reason or status)
     return INCOMPLETE.get(reason, LENGTH), reason, (at, "status")
 
 
