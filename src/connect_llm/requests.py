@@ -12,7 +12,7 @@ from .core.errors import ConversionError, invalid, misconfigured, wrong_type
 from .core.options import LossPolicy
 from .core.paths import ROOT, At, Json
 from .core.reasoning import NO_INTENT, Intent
-from .core.result import ConversionResult, diagnostics_of, new_result
+from .core.result import ConversionResult, diagnostics_of
 from .ir.request import Request
 from .passes.request import fit_request, report_unwritten_marks
 from .routes import Pair
@@ -23,76 +23,65 @@ _LONGEST_FAMILY = 256  # the rules are cached by name, and a client chooses the 
 def convert(pair: Pair, payload: object, job: Conversion) -> ConversionResult:
     job.context._notes = NO_NOTES
     given = payload if type(payload) is dict else job.load(payload)
-    if pair.reader is pair.writer:
+    if job.same_format:
         return _copy(pair, given, job)
-    intent, at = pair.reader.read_reasoning(given, job)
-    request, body, notes = _hop(pair, given, _models(pair, given, job), None, job)
-    return _finish(body, _render_reasoning(pair, body, request, intent, at, job), request.stream, notes, job)
+    request, body, notes = _hop(pair, given, None, job)
+    return _finish(pair, body, request, notes, True, job)
 
 
 def convert_via(hops: Sequence[Pair], payload: object, job: Conversion) -> ConversionResult:
-    """What a format on the way would garble rides beside the body: the intent, the model and the stream flag."""
     job.context._notes = NO_NOTES
     route, body = job.route, job.load(payload)
     job.route, job.same_format = hops[0].route, False
-    intent, at = hops[0].reader.read_reasoning(body, job)
-    models = _models(hops[0], body, job)
-    request, body, (asked, wants_usage, tools, call_ids) = _hop(hops[0], body, models, None, job)
+    request, body, (asked, wants_usage, tools, call_ids) = _hop(hops[0], body, None, job)
     for pair in hops[1:]:
         job.route, job.marks, job.parsed = pair.route, [], True
-        request, body, (_, _, renamed, _) = _hop(pair, body, models, request.stream, job)
+        request, body, (_, _, renamed, _) = _hop(pair, body, request, job)
         tools = {**tools, **{name: tools.get(key.name, key) for name, key in renamed.items()}}
-    intent = _render_reasoning(hops[-1], body, request, intent, at, job)
+    result = _finish(hops[-1], body, request, (asked, wants_usage, tools, call_ids), True, job)
     job.route = replace(route, steps=tuple(pair.route.steps[0] for pair in hops))
-    return _finish(body, intent, request.stream, (asked, wants_usage, tools, call_ids), job)
+    return job.result(result.value, result.stream)
 
 
 def peek(pair: Pair, payload: object) -> tuple[str, bool]:
     job = Conversion(pair.route, ConversionContext(), None, False)
     body = job.load(payload)
-    return _models(pair, body, job)[1], bool(fields.boolean(body, "stream", ROOT))
+    return _asked_model(pair, body, job), bool(fields.boolean(body, "stream", ROOT))
 
 
-def _models(pair: Pair, body: Json, job: Conversion) -> tuple[str, str]:
-    """The model to ask the upstream for, and the one that the client asked for."""
-    asked = body.get("model")
-    if not isinstance(asked, str):
-        asked = fields.string(body, "model", ROOT)
-    if not pair.reader.model_in_body:
+def _asked_model(pair: Pair, body: Json, job: Conversion) -> str:
+    asked = fields.string(body, "model", ROOT) if "model" in body else ""
+    if asked and not pair.reader.model_in_body:
         asked = asked.removeprefix("models/")
-    model = job.context.upstream_model or asked
-    if not model and (pair.writer.model_in_body or pair.reader is not pair.writer):
+    if not (asked or job.context.upstream_model) and (pair.writer.model_in_body or not job.same_format):
         raise invalid("model", "the request names no model")
-    return model, asked
+    return asked
 
 
-def _hop(
-    pair: Pair, given: Json, models: tuple[str, str], stream: bool | None, job: Conversion
-) -> tuple[Request, Json, Notes]:
+def _hop(pair: Pair, given: Json, earlier: Request | None, job: Conversion) -> tuple[Request, Json, Notes]:
+    """What a format on the way would garble comes from the `earlier` hop: the model, the stream flag and the intent."""
     reader, writer, context = pair.reader, pair.writer, job.context
-    request = reader.decode_request(given, job)
+    if earlier is not None:
+        request, asked = Request(earlier.model, earlier.family, earlier.stream, ROOT), ""
+    else:
+        asked, stream = given.get("model", ""), given.get("stream", False)
+        if not (asked and type(asked) is str and type(stream) is bool and reader.model_in_body):
+            asked = _asked_model(pair, given, job)
+            stream = reader.model_in_body and bool(fields.boolean(given, "stream", ROOT))
+        if context.upstream_stream is not None:
+            stream = bool(context.upstream_stream)
+        model = context.upstream_model or asked
+        request = Request(model, (context.model_family or model)[:_LONGEST_FAMILY], stream, reader.reasoning_key)
+    reader.decode_request(given, request, job)
     if not request.items and given.get(reader.history_keys[0]) == [] and not any(map(given.get, reader.history_keys)):
         raise invalid(reader.history_keys[0], "the conversation is empty")
-    request.model, asked = models
-    request.family = (context.model_family or request.model)[:_LONGEST_FAMILY]
-    if context.upstream_stream is not None or stream is not None:
-        request.stream = bool(stream if context.upstream_stream is None else context.upstream_stream)
-    tools, call_ids = fit_request(request, writer.request_traits(request.family), reader.file_ids, job)
+    if earlier is not None:
+        request.intent, request.intent_at = earlier.intent, earlier.intent_at
+    tools, call_ids = fit_request(request, writer.request_traits(request.family), job)
     body = writer.encode_request(request, job)
     if job.marks:
         report_unwritten_marks(job)
-    return request, body, (asked, reader.wants_usage(given), tools, call_ids)
-
-
-def _render_reasoning(pair: Pair, body: Json, request: Request, intent: Intent, at: At, job: Conversion) -> Intent:
-    """Returns the intent in force. Even with none to write, the model may refuse some sampling settings."""
-    if job.context.reasoning is not None:
-        intent = _preset(intent, at, job)
-    if job.options.provider_profile is None or not _profile_renders_reasoning(job):
-        request.intent = intent
-    request.intent_at = at
-    pair.writer.write_reasoning(body, request, job)
-    return intent
+    return request, body, (asked, reader.wants_usage is None or reader.wants_usage(given), tools, call_ids)
 
 
 def _preset(requested: Intent, at: At, job: Conversion) -> Intent:
@@ -112,30 +101,39 @@ def _profile_renders_reasoning(job: Conversion) -> bool:
 
 def _copy(pair: Pair, given: Json, job: Conversion) -> ConversionResult:
     protocol, context = pair.reader, job.context
-    model, client_model = _models(pair, given, job)
+    asked = _asked_model(pair, given, job)
     if not any(isinstance(given.get(key), (list, str, dict)) for key in protocol.history_keys):
         raise wrong_type(protocol.history_keys[0], "the conversation", given.get(protocol.history_keys[0]))
-    body, notes = job.own(given, ROOT), (client_model, protocol.wants_usage(given), NO_TOOLS, NO_IDS)
+    body, model = job.own(given, ROOT), context.upstream_model or asked
+    notes = (asked, protocol.wants_usage is None or protocol.wants_usage(given), NO_TOOLS, NO_IDS)
     if context.upstream_model and (protocol.model_in_body or "model" in body):
         body["model"] = model
-    family, intent = (context.model_family or model)[:_LONGEST_FAMILY], NO_INTENT
+    family = (context.model_family or model)[:_LONGEST_FAMILY]
     protocol.adjust_request(body, family, job)
+    stream = body.get("stream") is True if context.upstream_stream is None else context.upstream_stream
+    request = Request(model, family, stream, protocol.reasoning_key)
     if context.reasoning is not None or job.options.provider_profile is not None:
         unheard = Conversion(job.route, context, None, False)  # the controls stay, so nothing about them is lost
-        intent, at = protocol.read_reasoning(body, unheard)
-        intent = _preset(intent, at, job)
-        if intent is context.reasoning and not _profile_renders_reasoning(job):
-            protocol.clear_reasoning(body)
-            protocol.write_reasoning(body, Request([], [], {}, family=family, intent=intent, intent_at=at), job)
-    stream = body.get("stream") is True if context.upstream_stream is None else context.upstream_stream
-    return _finish(body, intent, stream, notes, job)
+        protocol.read_reasoning(body, request, unheard)
+    replaced = context.reasoning is not None and not _preset(NO_INTENT, ROOT, job).empty
+    if replaced := replaced and not _profile_renders_reasoning(job):
+        protocol.clear_reasoning(body)
+    return _finish(pair, body, request, notes, replaced, job)
 
 
-def _finish(body: Json, intent: Intent, stream: bool, notes: Notes, job: Conversion) -> ConversionResult:
+def _finish(
+    pair: Pair, body: Json, request: Request, notes: Notes, writes_reasoning: bool, job: Conversion
+) -> ConversionResult:
     options, context = job.options, job.context
+    if context.reasoning is not None:
+        request.intent = _preset(request.intent, request.intent_at, job)
+    intent, profile = request.intent, options.provider_profile
+    if profile is not None and _profile_renders_reasoning(job):
+        request.intent = NO_INTENT
+    if writes_reasoning:  # even with no intent, the model may refuse some sampling settings
+        pair.writer.write_reasoning(body, request, job)
     if context.extra_body:
         _merge(body, job.detach(context.extra_body, "extra_body"))
-    profile = options.provider_profile
     if profile is not None:
         adapt = getattr(profile, "adapt", profile)
         if not callable(adapt):
@@ -144,7 +142,7 @@ def _finish(body: Json, intent: Intent, stream: bool, notes: Notes, job: Convers
     if job.losses and options.tool_loss_policy != "allow":
         _enforce(options.tool_loss_policy, job)
     context._notes = notes
-    return new_result(body, job.snapshot(stream))
+    return job.result(body, request.stream)
 
 
 def _merge(body: Json, extra: Json) -> None:

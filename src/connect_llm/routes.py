@@ -26,7 +26,10 @@ def pair_of(source: str, target: str) -> Pair:
     if formats not in _PAIRS:
         reader, writer, converter = protocol_of(formats[0]), protocol_of(formats[1]), converter_id(*formats)
         steps = () if formats[0] is formats[1] else (Step(converter, *formats),)
-        route = Route(converter, *formats, steps, writer.names_events, writer.bare_errors, reader.decode_usage)
+        shares_file_ids = reader.file_ids == writer.file_ids != ""
+        route = Route(
+            converter, *formats, steps, writer.names_events, writer.bare_errors, reader.decode_usage, shares_file_ids
+        )
         _PAIRS[formats] = Pair(route, reader, writer)
     if source == source.strip().lower() and target == target.strip().lower():  # one of a few spellings
         _PAIRS[source, target] = _PAIRS[formats]

@@ -9,7 +9,7 @@ from .diagnostics import SEVERITY, Severity
 from .errors import ConversionError
 from .media import Media, MediaResolver
 from .paths import At, Json, label
-from .result import Losses, Route, Snapshot
+from .result import ConversionResult, Losses, Route, Snapshot
 from .values import ALLOWANCE, Values
 
 _MOST_LOSSES = 1000  # distinct ones; past it they fold by code alone
@@ -69,6 +69,12 @@ class Conversion(Values):
 
     def snapshot(self, stream: bool) -> Snapshot:
         return self.route, self.losses, len(self.losses), self.usage_record, stream, self.exact
+
+    def result(self, value: Json, stream: bool) -> ConversionResult:
+        result = ConversionResult()
+        result.value = value
+        result._snapshot = self.snapshot(stream)
+        return result
 
     def blame_upstream(self, error: ConversionError) -> None:
         if not self.in_host:

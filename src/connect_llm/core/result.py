@@ -38,6 +38,7 @@ class Route:
     names_events: bool  # the target's SSE frames have an `event:` line
     bare_errors: bool  # its clients read an error in a stream only outside a frame
     decode_usage: Callable[[Json], Usage]  # the source's
+    shares_file_ids: bool
 
 
 Losses = dict[tuple[str, str], tuple[At, Severity, Route]]  # by code and message, in order; it only grows

@@ -135,3 +135,38 @@ class Call:
 
 
 Part = Text | Refusal | Thought | File | Call | Opaque
+
+
+class Content:
+    """What a message or an answer holds.
+
+    Most are plain: one text, calls, or one text and then calls, with no state or cache mark. Then `content` is that
+    text, and passes have nothing to look through. Otherwise it is a list of parts, calls included.
+    """
+
+    __slots__ = ("calls", "content")
+
+    content: str | list[Part]
+    calls: list[Call] | None
+
+    @property
+    def parts(self) -> list[Part]:
+        """The content as a list, which it then stays."""
+        if isinstance(self.content, str):
+            self.content = [Text(self.content)] if self.content else []
+            self.content += self.calls or ()
+        return self.content
+
+    def add_content(self, content: str | list[Part]) -> None:
+        if self.content == "" and self.calls is None:
+            self.content = content
+        else:
+            self.parts.extend([Text(content)] if isinstance(content, str) else content)
+
+    def add_call(self, call: Call) -> None:
+        if type(self.content) is list or call.state is not None or call.cache is not None:
+            self.parts.append(call)
+        elif self.calls is None:
+            self.calls = [call]
+        else:
+            self.calls.append(call)

@@ -1,25 +1,24 @@
 """A request."""
 
 import sys
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from ..core.context import ToolKey
 from ..core.conversion import CacheMark
-from ..core.paths import ROOT, At, Json
+from ..core.paths import At, Json
 from ..core.reasoning import NO_INTENT, Intent
-from .parts import Call, Part, Result
+from .parts import Call, Content, Part, Result
 
 SYSTEM, USER, ASSISTANT = "system", "user", "assistant"
 
 
 @dataclass(slots=True)
-class Message:
+class Message(Content):
     role: str
-    parts: list[Part]
+    content: str | list[Part]
     at: At
-    calls: Sequence[Call] = ()  # the calls among `parts`, once the history is paired
+    calls: list[Call] | None = None  # of a list of parts too, once the history is repaired
 
 
 @dataclass(slots=True)
@@ -30,11 +29,10 @@ class Tool:
     at: At
     schema_key: str
     strict: bool = False
+    openapi: bool = False  # the schema is in the OpenAPI dialect, not JSON Schema
     origin: ToolKey | None = None  # for any tool but a plain function
     cache: CacheMark | None = None
     grammar: tuple[str, str] | None = None  # a custom tool's syntax and definition
-    deferred: bool = False
-    openapi: bool = False  # the schema is in the OpenAPI dialect, not JSON Schema
 
 
 @dataclass(slots=True)
@@ -75,24 +73,43 @@ class OutputFormat:
 Settings = dict[str, tuple[Any, At]]  # by the names in `protocols.common.settings`: the value and its place
 
 
-@dataclass(slots=True)
 class Request:
     """As decoded, the conversation is `items`. The history pass turns it into `system` and `messages`."""
 
-    items: list[Message | Result]
-    tools: list[Tool]
-    settings: Settings
-    choice: ToolChoice | None = None
-    web_search: WebSearch | None = None
-    output: OutputFormat | None = None
-    stream: bool = False
-    model: str = ""  # the name to write
-    family: str = ""  # the name whose rules apply
-    system: Sequence[Message] = ()
-    messages: Sequence[Message] = ()
-    intent: Intent = NO_INTENT  # the one to write
-    intent_at: At = ROOT
-    default_limit: bool = False  # the token limit is the host's default, and so may grow
+    __slots__ = (
+        "choice",
+        "default_limit",
+        "deferred",
+        "family",
+        "intent",
+        "intent_at",
+        "items",
+        "messages",
+        "model",
+        "output",
+        "settings",
+        "stream",
+        "system",
+        "tools",
+        "web_search",
+    )
+
+    def __init__(self, model: str, family: str, stream: bool, intent_at: At) -> None:
+        self.model = model  # the name to write
+        self.family = family  # the name whose rules apply
+        self.stream = stream
+        self.intent: Intent = NO_INTENT
+        self.intent_at = intent_at
+        self.items: list[Message | Result] = []
+        self.system: list[Message] = []
+        self.messages: list[Message] = []
+        self.tools: list[Tool] = []
+        self.settings: Settings = {}
+        self.deferred: list[Tool] | None = None  # tools that the model is not to see until a result loads them
+        self.choice: ToolChoice | None = None
+        self.web_search: WebSearch | None = None
+        self.output: OutputFormat | None = None
+        self.default_limit = False  # the token limit is the host's default, and so may grow
 
     def place_of(self, setting: str) -> At:
         return self.settings[setting][1] if setting in self.settings else setting

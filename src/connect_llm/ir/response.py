@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..core.failure import Failure
 from ..core.paths import ROOT, At, Json
 from ..core.usage import Usage
-from .parts import Part, State
+from .parts import Call, Content, Part, State
 
 # Finish reasons.
 STOP, TOOL_CALLS, LENGTH, FILTERED, FAILED = "stop", "tool_calls", "length", "content_filter", "failed"
@@ -15,13 +15,14 @@ NO_FINISH: Finish = (STOP, "", ROOT)
 
 
 @dataclass(slots=True)
-class Choice:
-    parts: list[Part]
+class Choice(Content):
+    content: str | list[Part]
+    at: At = ROOT
+    index: int = 0
     finish: str = STOP
     raw_finish: str = ""
     finish_at: At = ROOT
-    at: At = ROOT
-    index: int = 0
+    calls: list[Call] | None = None
     stop_sequence: str | None = None
     own: Json | None = None  # between equal formats, fields that no other format has
     state: State | None = None  # an envelope that belongs to no one part

@@ -41,7 +41,6 @@ class RequestTraits:
     file_names: bool = True
     image_detail: bool = False
     inlines_text: bool = False  # a text file that it does not take becomes text
-    file_ids: str = ""  # whose file ids it understands
     needs_limit: bool = False  # its encoder finds a token limit for a request that has none
     object_arguments: bool = False
     custom_tools: bool = False

@@ -63,8 +63,8 @@ def assign_upstream_ids(
     ids = [call.id for call in calls]
     client_ids, joined = set(ids), "".join(ids)
     distinct = len(client_ids) == len(ids) and "" not in client_ids
-    legal = max(map(len, ids)) <= rules.longest and (rules.pattern is None or rules.pattern.fullmatch(joined))
-    if not (distinct and legal) or _TAG in joined:
+    short = len(joined) <= rules.longest or max(map(len, ids)) <= rules.longest
+    if not (distinct and short and (rules.pattern is None or rules.pattern.fullmatch(joined))) or _TAG in joined:
         _rewrite(messages, rules, issuer_tag(job.route.target, job.context.upstream_id))
     return client_ids
 
@@ -72,7 +72,7 @@ def assign_upstream_ids(
 def _rewrite(messages: Sequence[Message], rules: IdRules, issuer: str) -> None:
     last_used: dict[str, Message] = {}
     for message in messages:
-        for call in message.calls:
+        for call in message.calls or ():
             own = _untagged(call.id, issuer) if _TAG in call.id else None
             if own == "" and rules.optional:
                 call.id = ""

@@ -5,7 +5,7 @@ from functools import lru_cache
 from ..core.conversion import Conversion
 from ..core.errors import ConversionError, invalid
 from ..core.paths import At
-from ..core.reasoning import Intent
+from ..core.reasoning import NO_INTENT, Intent
 
 _BUDGETS = {"minimal": 512, "low": 1024, "medium": 8192, "high": 24576, "xhigh": 32768, "max": 32768}
 _shared_intent = lru_cache(maxsize=256, typed=True)(Intent)  # there are few, and they are frozen
@@ -14,6 +14,8 @@ _shared_intent = lru_cache(maxsize=256, typed=True)(Intent)  # there are few, an
 def intent_at(
     at: At, mode: str = "", effort: str = "", budget: int | None = None, include_thoughts: bool | None = None
 ) -> Intent:
+    if not (mode or effort) and budget is None and include_thoughts is None:
+        return NO_INTENT
     try:
         return _shared_intent(mode, effort, budget, include_thoughts)
     except ConversionError as error:

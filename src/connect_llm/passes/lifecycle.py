@@ -11,7 +11,7 @@ from ..core.conversion import Conversion
 from ..core.failure import Cause, Failure
 from ..core.paths import ROOT, At
 from ..core.usage import NO_USAGE
-from ..ir.response import FAILED, NO_FINISH, STOP, Choice, Response
+from ..ir.response import FAILED, NO_FINISH, Choice, Response
 from ..ir.sink import LivePart, Sink
 from .flow import Flow
 from .presenting import failed_turn
@@ -52,7 +52,7 @@ class Lifecycle:
                 return None
             if not self.started:
                 self.start()
-            choice = Choice([], STOP, "", ROOT, at, index)
+            choice = Choice([], at, index)
             self.flows[index] = Flow(choice, self.sink.for_choice(choice), self.delta, self.job)
         return self.flows[index]
 

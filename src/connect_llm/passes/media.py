@@ -104,9 +104,9 @@ def _set_type(file: File, mime: str) -> None:
         file.kind = kind if kind in ("image", "audio", "video") else "file"
 
 
-def fit_file(file: File, place: str, traits: RequestTraits, file_ids: str, job: Conversion) -> File | Text | None:
-    """Fit a file of a request. `file_ids` says whose ids the source uses."""
-    if file.file_id and not (file_ids and file_ids == traits.file_ids):
+def fit_file(file: File, place: str, traits: RequestTraits, job: Conversion) -> File | Text | None:
+    """Fit a file of a request."""
+    if file.file_id and not job.route.shares_file_ids:
         job.report("file_id_unsupported", file.at, "a file id means nothing to the target")
         return None
     wanted = file.url and (traits.takes_file(file, place) or (traits.inlines_text and file.mime.startswith("text/")))

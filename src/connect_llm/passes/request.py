@@ -7,30 +7,30 @@ from ..core.conversion import Conversion
 from ..ir.request import OutputFormat, Request
 from ..ir.traits import RequestTraits
 from .call_ids import assign_upstream_ids
-from .history import History
+from .content import move_media
+from .history import repair_history
 from .limit import capped
 from .schemas import SchemaFitter
 from .tools import lower_tools
 from .unsealing import restore_reasoning
 
 
-def fit_request(
-    request: Request, traits: RequestTraits, file_ids: str, job: Conversion
-) -> tuple[Mapping[str, ToolKey], Set[str]]:
+def fit_request(request: Request, traits: RequestTraits, job: Conversion) -> tuple[Mapping[str, ToolKey], Set[str]]:
     """Make the request one that the target accepts. Returns the tools and call ids that its answer must know of."""
     if job.context.max_output_tokens is not None and ("max_tokens" in request.settings or not traits.needs_limit):
         limit, at = request.settings.get("max_tokens") or (None, "max_tokens")
         request.settings["max_tokens"] = (capped(limit, at, job) or limit, at)
+    if request.output is not None and request.output.schema is not None:
+        request.output = _fit_output(request.output, traits, job)
     if job.has_reasoning:
         restore_reasoning(request, traits, job)
-    history = History(traits, file_ids, job)
-    calls = history.repair(request)
+    calls, media_leaves = repair_history(request, traits, job)
+    if not (calls or request.tools or request.choice):
+        return NO_TOOLS, NO_IDS
     call_ids = assign_upstream_ids(request.messages, calls, traits.ids, job) if calls else NO_IDS
-    tools = lower_tools(request, calls, traits, job) if calls or request.tools or request.choice else NO_TOOLS
-    if history.moved:
-        history.attach_moved_media(request)
-    if request.output and request.output.schema is not None:
-        request.output = _fit_output(request.output, traits, job)
+    tools = lower_tools(request, calls, traits, job)
+    if media_leaves:
+        move_media(request, traits)
     return tools, call_ids
 
 

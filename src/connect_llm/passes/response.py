@@ -53,7 +53,7 @@ def _fit_choice(choice: Choice, presenter: Presenter) -> None:
                 continue
             part = Text("", state=replace(part.state, late=True))
         kept.append(part)
-    choice.parts = kept
+    choice.content = kept
     presenter.finish(choice, calls, calls_lost, refused)
 
 
@@ -81,7 +81,7 @@ def _seal_choice(choice: Choice, presenter: Presenter) -> None:
         elif part.text:
             sealer.chars += len(part.text)
             parts.append(part)
-    choice.parts = parts
+    choice.content = parts
     if not in_blocks:
         _place_on_turn(choice, sealer, presenter)
     elif sealer.unsent:

@@ -20,21 +20,30 @@ _PLACE = attrgetter("calls", "chars", "order")
 _BARE_CODES = {REDACTED: "redacted_thinking_omitted", ENCRYPTED: "encrypted_reasoning_omitted"}
 
 
+def read_state(kind: str, data: str, at: At, on_thought: bool, job: Conversion) -> State | None:
+    """For decoders. In a request, only an envelope is of any use."""
+    if job.is_answer or data.startswith(TAG):
+        job.has_reasoning = True
+        return State(kind, data, at)
+    _report_bare(kind, at, on_thought, job)
+    return None
+
+
 def restore_reasoning(request: Request, traits: RequestTraits, job: Conversion) -> None:
     sealed = False
     for item in request.items:
-        if type(item) is Message:
-            has_thoughts = False
-            for part in item.parts:
-                state = part.state
-                if state is not None and not (state.data.startswith(TAG) and item.role is ASSISTANT):
-                    _report_bare(state, type(part) is Thought, job)
-                    part.state = None
-                elif state is not None:
-                    sealed = True
+        if type(item) is Message and type(parts := item.content) is list:
+            has_thoughts = has_envelope = False
+            for part in parts:
+                if part.state is not None:
+                    if item.role is ASSISTANT and part.state.data.startswith(TAG):
+                        sealed = has_envelope = True
+                    else:
+                        _report_bare(part.state.kind, part.state.at, type(part) is Thought, job)
+                        part.state = None
                 has_thoughts = has_thoughts or type(part) is Thought
-            if has_thoughts and not (sealed and any(map(_STATE, item.parts))):
-                item.parts = [part for part in item.parts if type(part) is not Thought or _replays(part, traits, job)]
+            if has_thoughts and not has_envelope:
+                item.content = [part for part in parts if type(part) is not Thought or _replays(part, traits, job)]
     if sealed:
         request.items = _with_turns_restored(request.items, traits, job)
 
@@ -52,7 +61,7 @@ def _with_turns_restored(
         if run:
             parts = run[0].parts if len(run) == 1 else [part for message in run for part in message.parts]
             if any(map(_STATE, parts)):
-                run[0].parts = _Turn(traits, job).restore(parts)
+                run[0].content = _Turn(traits, job).restore(parts)
                 del run[1:]
             restored += run
             run.clear()
@@ -82,9 +91,9 @@ def _replays(part: Thought, traits: RequestTraits, job: Conversion) -> bool:
     return bool(part.text) and not part.summary and traits.plain_reasoning == "anyone"
 
 
-def _report_bare(state: State, on_thought: bool, job: Conversion) -> None:
-    code = _BARE_CODES.get(state.kind) or ("reasoning_signature_omitted" if on_thought else "thought_signature_omitted")
-    job.report(code, state.at, "opaque reasoning state goes back only to its issuer")
+def _report_bare(kind: str, at: At, on_thought: bool, job: Conversion) -> None:
+    code = _BARE_CODES.get(kind) or ("reasoning_signature_omitted" if on_thought else "thought_signature_omitted")
+    job.report(code, at, "opaque reasoning state goes back only to its issuer")
 
 
 class _Turn:

@@ -7,8 +7,7 @@ from typing import Any
 
 from ..core.conversion import Conversion
 from ..core.failure import Failure
-from ..core.paths import At, Json
-from ..core.reasoning import Intent
+from ..core.paths import Json
 from ..core.usage import Usage
 from ..ir.request import Request
 from ..ir.response import Response
@@ -55,9 +54,10 @@ class Decoder(ABC):
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Protocol:
     request_traits: Callable[[str], RequestTraits]  # by model
-    decode_request: Callable[[Json, Conversion], Request]
+    decode_request: Callable[[Json, Request, Conversion], None]  # the model and the stream flag are read for it
     encode_request: Callable[[Request, Conversion], Json]
-    read_reasoning: Callable[[Json, Conversion], tuple[Intent, At]]
+    reasoning_key: str  # the place of controls that a request does not have
+    read_reasoning: Callable[[Json, Request, Conversion], None]
     write_reasoning: Callable[[Json, Request, Conversion], None]
 
     answer_traits: AnswerTraits
@@ -79,7 +79,7 @@ class Protocol:
     answer_in: Callable[[Json], Json]  # the object of a response or event that holds the model and usage
     is_final: Callable[[Json, bool], bool]  # the event, which may have had others before it, is a sign of the end
 
-    wants_usage: Callable[[Json], bool] = lambda request: True  # in the stream that answers it
+    wants_usage: Callable[[Json], bool] | None = None  # in the stream that answers a request, if that is optional
     file_ids: str = ""  # whose file ids it uses
     model_in_body: bool = True
     answer_model_key: str = "model"

@@ -1,11 +1,13 @@
 """Reading messages and their parts."""
 
+from typing import Any
+
 from ...core import fields
 from ...core.context import ToolKey
 from ...core.conversion import Conversion
 from ...core.errors import wrong_type
 from ...core.paths import At, Json
-from ...ir.parts import ENVELOPE, SIGNATURE, Annotations, Call, File, Part, Refusal, State, Text, Thought
+from ...ir.parts import ENVELOPE, SIGNATURE, Annotations, Call, Content, File, Part, Refusal, State, Text, Thought
 from ...passes.envelope import TAG, unpack_id
 from ...passes.media import file_from_bytes, file_from_data, file_from_url
 from ..common.marks import MARK_KEYS, read_mark
@@ -14,11 +16,15 @@ from ..openai_common.request_decode import read_detail
 from . import details
 
 _PLAIN_KEYS = frozenset({"role", "content", "tool_calls"})
-_USUAL_KEYS = _PLAIN_KEYS | {"reasoning", "reasoning_content", "reasoning_details"}
-ASSISTANT_KEYS = _USUAL_KEYS | {
-    *("refusal", "annotations", "function_call", "audio", "images", "extra_content"),
-    *("parsed", "index", "prefix"),  # echoed by SDKs
-}
+_REASONING_KEYS = frozenset({"reasoning", "reasoning_content", "reasoning_details"})
+ASSISTANT_KEYS = (
+    _PLAIN_KEYS
+    | _REASONING_KEYS
+    | {
+        *("refusal", "annotations", "function_call", "audio", "images", "extra_content"),
+        *("parsed", "index", "prefix"),  # echoed by SDKs
+    }
+)
 ASSISTANT_CODES = {"reasoning_signature": "reasoning_signature_omitted"}
 _TEXT_KEYS = MARK_KEYS | {"type", "text"}
 _BARE_CALL_KEYS = frozenset({"id", "type", "function", "index"})
@@ -44,8 +50,9 @@ def read_content(holder: Json, at: At, job: Conversion) -> list[Part]:
         raise wrong_type((at, "content"), "a string or an array", content)
     parts: list[Part] = []
     for index, item in enumerate(content):
-        part = Text(item) if isinstance(item, str) else read_part(item, (at, "content", index), job)
-        if part is not None:
+        if type(item) is dict and len(item) == 2 and item.get("type") == "text" and type(item.get("text")) is str:
+            parts.append(Text(item["text"]))
+        elif part := Text(item) if isinstance(item, str) else read_part(item, (at, "content", index), job):
             parts.append(part)
     return parts
 
@@ -55,11 +62,8 @@ def read_part(item: object, at: At, job: Conversion) -> Part | None:
         raise wrong_type(at, "an object", item)
     kind = fields.required_string(item, "type", at)
     if kind == "text" or kind == "input_text":
-        text = Text(fields.string(item, "text", at))
-        if len(item) > 2 or "text" not in item:
-            text.cache = read_mark(item, at, job)
-            job.drop_others(item, _TEXT_KEYS, at)
-        return text
+        job.drop_others(item, _TEXT_KEYS, at)
+        return Text(fields.string(item, "text", at), read_mark(item, at, job))
     if kind == "refusal":
         job.drop_others(item, {"type", "refusal"}, at)
         return Refusal(fields.string(item, "refusal", at), at)
@@ -111,45 +115,45 @@ def _read_file(kind: str, item: Json, at: At, job: Conversion) -> File | None:
     return file
 
 
-def read_assistant(message: Json, at: At, job: Conversion) -> list[Part]:
+def read_assistant(message: Json, at: At, turn: Content, job: Conversion) -> None:
     """Reasoning, then content, then calls."""
     content = message.get("content")
-    parts: list[Part] = (
-        ([Text(content)] if content else []) if isinstance(content, str) else read_content(message, at, job)
-    )
+    if content is not None:
+        turn.content = content if type(content) is str else read_content(message, at, job)
     if not _PLAIN_KEYS.issuperset(message):
-        parts = _with_extras(parts, message, at, job)
-    calls = message.get("tool_calls")
-    if calls is not None:
-        if not isinstance(calls, list):
-            raise wrong_type((at, "tool_calls"), "an array", calls)
-        for index, item in enumerate(calls):
+        _read_extras(message, at, turn, job)
+    if "tool_calls" in message:
+        for index, item in enumerate(fields.array(message, "tool_calls", at)):
             call = _read_call(item, (at, "tool_calls", index), job)
             if len(call.id) > LONGEST_BARE_ID and not job.is_answer:
-                _unpack(call, parts, job)
-            parts.append(call)
-    return parts
+                _unpack(call, turn, job)
+            turn.add_call(call)
 
 
-def _unpack(call: Call, parts: list[Part], job: Conversion) -> None:
+def _unpack(call: Call, turn: Content, job: Conversion) -> None:
     call.id, envelope = unpack_id(call.id)
     if envelope:
         job.has_reasoning = True
-        parts.insert(0, Thought("", call.at, State(ENVELOPE, envelope, (call.at, "id"))))
+        turn.parts.insert(0, Thought("", call.at, State(ENVELOPE, envelope, (call.at, "id"))))
 
 
-def _with_extras(parts: list[Part], message: Json, at: At, job: Conversion) -> list[Part]:
-    rare = False  # servers and SDKs spell out every field that they did not use
-    for key, value in message.items():
-        if key not in _USUAL_KEYS and (value or value == 0):
+def _read_extras(message: Json, at: At, turn: Content, job: Conversion) -> None:
+    reasons = rare = False  # servers and SDKs spell out every field that they did not use
+    for key in message:
+        if key in _REASONING_KEYS:
+            reasons = reasons or bool(message[key])
+        elif key not in _PLAIN_KEYS and (message[key] or message[key] == 0):
             rare = True
-    if message.get("reasoning_content") or message.get("reasoning") or message.get("reasoning_details"):
-        thoughts = _read_reasoning(message, at, job)
+    if reasons:
+        thoughts, parts = _read_reasoning(message, at, job), turn.parts
         if parts and type(parts[0]) is Thought and thoughts[0].text:  # the same reasoning, twice
             parts = [part for part in parts if not isinstance(part, Thought)]
-        parts = [*thoughts, *parts]
-    if not rare:
-        return parts
+        turn.content = [*thoughts, *parts]
+    if rare:
+        _read_rare(message, at, turn.parts, job)
+
+
+def _read_rare(message: Json, at: At, parts: list[Part], job: Conversion) -> None:
     job.drop_others(message, ASSISTANT_KEYS, at, ASSISTANT_CODES)
     if message.get("annotations") and (citations := read_citations(message, at, job)):
         first_text(parts).annotations = Annotations((at, "annotations"), citations)
@@ -165,7 +169,6 @@ def _with_extras(parts: list[Part], message: Json, at: At, job: Conversion) -> l
         function = fields.mapping(message, "function_call", at)
         if function.get("name") or function.get("arguments"):
             parts.append(_function_call("", function, at, "function_call", job))
-    return parts
 
 
 def first_text(parts: list[Part]) -> Text:
@@ -224,12 +227,18 @@ def _read_audio(audio: Json, at: At, job: Conversion) -> list[Part]:
     return parts
 
 
-def _read_call(item: object, at: At, job: Conversion) -> Call:
+def _read_call(item: Any, at: At, job: Conversion) -> Call:
+    try:
+        id, function = item["id"], item["function"]
+        name, arguments = function["name"], function["arguments"]
+        usual = type(id) is str and type(name) is str and type(arguments) is str and len(function) == 2
+        if usual and name and _BARE_CALL_KEYS.issuperset(item):
+            return Call(id, name, arguments, at)
+    except (KeyError, TypeError):
+        pass
     if not isinstance(item, dict):
         raise wrong_type(at, "an object", item)
-    id, function = item.get("id"), item.get("function")
-    if not isinstance(id, str):
-        id = fields.string(item, "id", at)
+    id, function = fields.string(item, "id", at), item.get("function")
     if isinstance(function, dict):
         call = _function_call(id, function, at, "function", job)
     elif function is None and item.get("custom") is not None:
@@ -239,21 +248,16 @@ def _read_call(item: object, at: At, job: Conversion) -> Call:
         call = Call(id, name, fields.string(custom, "input", where), at, ToolKey(name, "", "custom"))
     else:
         raise wrong_type((at, "function"), "an object", function)
-    if not _BARE_CALL_KEYS.issuperset(item):
-        call.state = read_signature(item, at, job) if "extra_content" in item else None
-        call.cache = read_mark(item, at, job)
-        job.drop_others(item, _CALL_KEYS, at)
+    call.state = read_signature(item, at, job) if "extra_content" in item else None
+    call.cache = read_mark(item, at, job)
+    job.drop_others(item, _CALL_KEYS, at)
     return call
 
 
 def _function_call(id: str, function: Json, at: At, key: str, job: Conversion) -> Call:
-    name, arguments = function.get("name"), function.get("arguments")
-    if not (name and isinstance(name, str)):
-        name = fields.required_string(function, "name", (at, key))
-    if not isinstance(arguments, str) or len(function) > 2:
-        arguments = read_arguments(function, (at, key), job)
-        job.drop_others(function, _FUNCTION_KEYS, (at, key))
-    return Call(id, name, arguments, at)
+    name = fields.required_string(function, "name", (at, key))
+    job.drop_others(function, _FUNCTION_KEYS, (at, key))
+    return Call(id, name, read_arguments(function, (at, key), job), at)
 
 
 def read_arguments(function: Json, at: At, job: Conversion) -> str | Json:

@@ -6,59 +6,76 @@ from ...core.errors import invalid, wrong_type
 from ...core.paths import ROOT, At, Json
 from ...ir.parts import File, Part, Result, Text
 from ...ir.request import ASSISTANT, SYSTEM, USER, Message, Request, Settings
+from ...passes.content import ATTACHMENTS
 from ...passes.envelope import unpack_id
-from ...passes.history import ATTACHMENTS
+from ..common.layout import Layout
 from ..common.marks import MARK_KEYS, read_mark
-from ..common.settings import Layout, read_setting, read_settings
+from ..common.settings import setting_reader, setting_readers
 from ..openai_common import request_decode as common
+from . import reasoning, tools_decode
 from .content_decode import LONGEST_BARE_ID, read_assistant, read_content
-from .tools_decode import read_choice, read_function_tool, read_search, read_tool
 from .wire import SETTING_KEYS
 
+_MESSAGE_KEYS = frozenset({"role", "content"})
+_RESULT_KEYS = _MESSAGE_KEYS | MARK_KEYS | {"tool_call_id", "name"}
+_FORMAT_KEYS = frozenset({"type", "json_schema"})
+_LIMIT_READERS = [setting_reader("max_tokens", key) for key in ("max_tokens", "max_completion_tokens")]
+
+
+def decode_request(payload: Json, request: Request, job: Conversion) -> None:
+    _LAYOUT.read(payload, request, job)
+    if "extra_body" in payload:  # it replaces a setting, so it comes last
+        _read_extra_body(fields.mapping(payload, "extra_body", ROOT), request.settings, job)
+    items = request.items
+    for index, message in enumerate(fields.required_array(payload, "messages", ROOT)):
+        at = ("messages", index)
+        if not isinstance(message, dict):
+            raise wrong_type(at, "an object", message)
+        role = message.get("role")
+        if role == "user" and len(message) == 2 and type(content := message.get("content")) is str:
+            items.append(Message(USER, content, at))
+        elif role == "assistant":
+            items.append(turn := Message(ASSISTANT, "", at))
+            read_assistant(message, at, turn, job)
+        elif role == "tool" or role == "function":
+            id, content = message.get("tool_call_id"), message.get("content")
+            if type(id) is str and type(content) is str and len(message) == 3 and len(id) <= LONGEST_BARE_ID:
+                items.append(Result(id, content, at))
+            else:
+                items.append(_read_result(message, at, job))
+        else:
+            _read_prompt(message, index, items, job)
+
+
+def _read_old_limit(payload: Json, request: Request, job: Conversion) -> None:
+    for read in _LIMIT_READERS:  # the newer name wins, wherever it stands
+        read(payload, request, job)
+
+
+def _read_format(payload: Json, request: Request, job: Conversion) -> None:
+    given = fields.mapping(payload, at := "response_format", ROOT)
+    spec = fields.mapping(given, "json_schema", at)
+    job.drop_others(given, _FORMAT_KEYS, at)
+    request.output = common.read_output(
+        fields.string(given, "type", at), spec, (at, "json_schema") if spec else at, job
+    )
+
+
 _LAYOUT = Layout(
-    settings=SETTING_KEYS | {"top_k": "top_k", "max_tokens": "max_tokens"},
-    structure=frozenset(
-        {
-            *("model", "messages", "stream", "stream_options", "response_format", "extra_body"),
-            *("tools", "tool_choice", "functions", "function_call", "web_search_options"),
-            *("reasoning_effort", "reasoning", "thinking"),
-        }
-    ),
+    readers={
+        **setting_readers(SETTING_KEYS | {"top_k": "top_k"}),
+        **dict.fromkeys(reasoning.KEYS, reasoning.read_reasoning),
+        **dict.fromkeys(tools_decode.CHOICE_KEYS, tools_decode.read_choice),
+        "max_tokens": _read_old_limit,
+        "response_format": _read_format,
+        "tools": tools_decode.read_tools,
+        "functions": tools_decode.read_functions,
+        "web_search_options": tools_decode.read_search,
+    },
+    read_apart=frozenset({"model", "messages", "stream", "stream_options", "extra_body"}),
     codes={"cache_control": "cache_control_omitted"},
     defaults={"modalities": ["text"]},
 )
-_MESSAGE_KEYS = frozenset({"role", "content"})
-_RESULT_KEYS = _MESSAGE_KEYS | MARK_KEYS | {"tool_call_id", "name"}
-
-
-def decode_request(payload: Json, job: Conversion) -> Request:
-    settings: Settings = {}
-    read_settings(payload, _LAYOUT, ROOT, settings, job)
-    if "max_tokens" in payload and "max_completion_tokens" in payload:  # the newer name wins, wherever it stands
-        read_setting(payload, "max_completion_tokens", "max_tokens", ROOT, settings, job)
-    request = Request(_read_messages(fields.required_array(payload, "messages", ROOT), job), [], settings)
-    request.stream = "stream" in payload and bool(fields.boolean(payload, "stream", ROOT))
-    if "tools" in payload:
-        request.tools = [
-            tool for item, at in fields.mappings(payload, "tools", ROOT) if (tool := read_tool(item, at, job))
-        ]
-    if "functions" in payload:
-        request.tools += [read_function_tool(item, at, job) for item, at in fields.mappings(payload, "functions", ROOT)]
-    for key in ("function_call", "tool_choice"):
-        if payload.get(key) is not None:
-            request.choice = read_choice(payload[key], key, job)
-    if payload.get("web_search_options") is not None:
-        request.web_search = read_search(fields.mapping(payload, "web_search_options", ROOT))
-    if "response_format" in payload:
-        given, at = fields.mapping(payload, "response_format", ROOT), "response_format"
-        spec = fields.mapping(given, "json_schema", at)
-        job.drop_others(given, {"type", "json_schema"}, at)
-        request.output = common.read_output(
-            fields.string(given, "type", at), spec, (at, "json_schema") if spec else at, job
-        )
-    if "extra_body" in payload:
-        _read_extra_body(fields.mapping(payload, "extra_body", ROOT), settings, job)
-    return request
 
 
 def wants_usage(payload: Json) -> bool:
@@ -66,41 +83,21 @@ def wants_usage(payload: Json) -> bool:
     return isinstance(options, dict) and options.get("include_usage") is True
 
 
-def _read_messages(messages: list[object], job: Conversion) -> list[Message | Result]:
-    items: list[Message | Result] = []
-    for index, message in enumerate(messages):
-        at = ("messages", index)
-        if not isinstance(message, dict):
-            raise wrong_type(at, "an object", message)
-        role = message.get("role")
-        if role == "user" and len(message) == 2 and type(text := message.get("content")) is str:
-            items.append(Message(USER, [Text(text)], at))
-        elif role == "assistant":
-            items.append(Message(ASSISTANT, read_assistant(message, at, job), at))
-        elif role == "tool" or role == "function":
-            items.append(_read_result(message, at, job))
-        elif role == "user" or role == "system" or role == "developer":
-            parts = read_content(message, at, job)
-            if len(message) > 2 or not parts:
-                job.drop_others(message, _MESSAGE_KEYS, at, {"cache_control": "cache_control_omitted"})
-            if role != "user":
-                items.append(Message(SYSTEM, parts, at))
-            elif not (
-                len(parts) > 1
-                and items
-                and items[-1].at == ("messages", index - 1)
-                and _returns_attachments(parts, items)
-            ):
-                items.append(Message(USER, parts, at))
-        else:
-            raise invalid((at, "role"), "expected system, developer, user, assistant, tool or function")
-    return items
+def _read_prompt(message: Json, index: int, items: list[Message | Result], job: Conversion) -> None:
+    role, content, at = message.get("role"), message.get("content"), ("messages", index)
+    if role != "user" and role != "system" and role != "developer":
+        raise invalid((at, "role"), "expected system, developer, user, assistant, tool or function")
+    if len(message) > 2 or content is None:
+        job.drop_others(message, _MESSAGE_KEYS, at, {"cache_control": "cache_control_omitted"})
+    if not isinstance(content, str):
+        content = read_content(message, at, job)
+        follows = role == "user" and len(content) > 1 and items and items[-1].at == ("messages", index - 1)
+        if follows and _returns_attachments(content, items):
+            return
+    items.append(Message(USER if role == "user" else SYSTEM, content, at))
 
 
 def _read_result(message: Json, at: At, job: Conversion) -> Result:
-    id, content = message.get("tool_call_id"), message.get("content")
-    if isinstance(id, str) and isinstance(content, str) and len(message) == 3 and len(id) <= LONGEST_BARE_ID:
-        return Result(id, content, at)
     job.drop_others(message, _RESULT_KEYS, at)
     id = unpack_id(fields.string(message, "tool_call_id", at))[0]
     name = "" if id else fields.string(message, "name", at)

@@ -46,12 +46,13 @@ def decode_response(payload: Json, job: Conversion) -> Response:
             job.drop_others(item, CHOICE_KEYS, at)
         raw = fields.string(item, "finish_reason", at)
         message = (fields.mapping if raw == "content_filter" else fields.required_mapping)(item, "message", at)
-        parts = read_assistant(message, (at, "message"), job)
+        choice = Choice("", at, index, finish_of(raw) if raw else STOP, raw, (at, "finish_reason"))
+        read_assistant(message, (at, "message"), choice, job)
         if item.get("logprobs") and (logprobs := read_choice_logprobs(item, at, job)):
-            text = first_text(parts)
+            text = first_text(choice.parts)
             text.annotations = text.annotations or Annotations(at)
             text.annotations.logprobs = logprobs
-        choices.append(Choice(parts, finish_of(raw) if raw else STOP, raw, (at, "finish_reason"), at, index))
+        choices.append(choice)
     id, model, created = read_head(payload)
     return Response(id, model, created, choices, NO_USAGE, failure)
 

@@ -75,7 +75,6 @@ def request_traits(model: str) -> RequestTraits:
         takes_state=_takes_state,
         inlines_text=True,
         image_detail=True,
-        file_ids="openai",
         most_tools=openai_model(model).most_tools,
         refusals=True,
         empty_messages=True,

@@ -4,7 +4,20 @@ from ...core import fields
 from ...core.conversion import Conversion
 from ...core.errors import invalid, wrong_type
 from ...core.paths import At, Json
-from ...ir.parts import REDACTED, SIGNATURE, Annotations, Call, Citation, File, Opaque, Part, State, Text, Thought
+from ...ir.parts import (
+    REDACTED,
+    SIGNATURE,
+    Annotations,
+    Call,
+    Citation,
+    Content,
+    File,
+    Opaque,
+    Part,
+    State,
+    Text,
+    Thought,
+)
 from ...passes.media import file_from_bytes, file_from_text, file_from_url
 from ..common.marks import MARK_KEYS, read_mark
 
@@ -12,6 +25,8 @@ LOADED = "Tool loaded: "
 _TEXT_KEYS = MARK_KEYS | {"type", "text"}
 _CALL_KEYS = MARK_KEYS | {"type", "id", "name", "input"}
 _FILE_KEYS = MARK_KEYS | {"type", "source", "title"}
+_THOUGHT_KEYS = frozenset({"type", "thinking", "signature", "data"})
+_THOUGHT_CODES = {"cache_control": "cache_control_omitted"}
 _CODES = {"citations": "citations_omitted"}
 _DEFAULTS = {"caller": {"type": "direct"}, "citations": {"enabled": False}}
 _ARTIFACT_ENDINGS = ("_tool_use", "_tool_result", "_tool_listing", "container_upload")
@@ -25,43 +40,56 @@ def read_blocks(content: object, at: At, job: Conversion) -> list[Part]:
         return [] if content is None else [Text(content)]
     parts: list[Part] = []
     for index, block in enumerate(content):
-        try:  # the two usual blocks, when they have just their usual keys
-            kind = block["type"]
-            if kind == "text":
-                if len(block) == 2 and type(text := block["text"]) is str:
-                    parts.append(Text(text))
-                    continue
-            elif kind == "tool_use" and len(block) == 4:
-                id, name, arguments, where = block["id"], block["name"], block["input"], (at, index)
-                if type(id) is str and name and type(name) is str and type(arguments) is dict:
-                    parts.append(Call(id, name, job.own(arguments, (where, "input")), where))
-                    continue
-        except (KeyError, TypeError):
-            pass
         read_block(block, (at, index), parts, job)
     return parts
+
+
+def read_assistant(content: object, at: At, turn: Content, job: Conversion) -> None:
+    if type(content) is not list:
+        turn.content = content if type(content) is str else read_blocks(content, at, job)
+        return
+    for index, block in enumerate(content):
+        kind = block.get("type") if type(block) is dict else None
+        if kind == "text" and not index and len(block) == 2 and type(text := block.get("text")) is str:
+            turn.content = text
+        elif kind == "tool_use":
+            turn.add_call(_read_call(block, (at, index), job))
+        else:
+            read_block(block, (at, index), turn.parts, job)
 
 
 def read_block(block: object, at: At, parts: list[Part], job: Conversion) -> None:
     """Any block but a tool result."""
     if not isinstance(block, dict):
         raise wrong_type(at, "an object", block)
-    kind = fields.required_string(block, "type", at)
+    kind = block.get("type")
     if kind == "text":
-        text = Text(fields.string(block, "text", at), read_mark(block, at, job) if len(block) > 2 else None)
-        if job.same_format and block.get("citations"):
-            text.annotations = Annotations(
-                at, [Citation(own=job.own(*cited)) for cited in fields.mappings(block, "citations", at)]
-            )
-        parts.append(text)
-        job.drop_others(block, _TEXT_KEYS | {"citations"} if job.same_format else _TEXT_KEYS, at, _CODES)
+        plain = len(block) == 2 and type(block.get("text")) is str
+        parts.append(Text(block["text"]) if plain else _read_text(block, at, job))
     elif kind == "tool_use":
-        job.drop_others(block, _CALL_KEYS, at, defaults=_DEFAULTS)
-        arguments = job.own(fields.mapping(block, "input", at), (at, "input"))
-        id, name = fields.string(block, "id", at), fields.required_string(block, "name", at)
-        parts.append(Call(id, name, arguments, at, None, None, read_mark(block, at, job)))
+        parts.append(_read_call(block, at, job))
     else:
-        _read_other(kind, block, at, parts, job)
+        _read_other(fields.required_string(block, "type", at), block, at, parts, job)
+
+
+def _read_text(block: Json, at: At, job: Conversion) -> Text:
+    text = Text(fields.string(block, "text", at), read_mark(block, at, job))
+    if job.same_format and block.get("citations"):
+        citations = [Citation(own=job.own(*cited)) for cited in fields.mappings(block, "citations", at)]
+        text.annotations = Annotations(at, citations)
+    job.drop_others(block, _TEXT_KEYS | {"citations"} if job.same_format else _TEXT_KEYS, at, _CODES)
+    return text
+
+
+def _read_call(block: Json, at: At, job: Conversion) -> Call:
+    id, name, arguments = block.get("id"), block.get("name"), block.get("input")
+    if not (type(id) is str and name and type(name) is str and type(arguments) is dict):
+        id, name = fields.string(block, "id", at), fields.required_string(block, "name", at)
+        arguments = fields.mapping(block, "input", at)
+    elif len(block) == 4 or (len(block) == 5 and block.get("caller") == _DEFAULTS["caller"]):
+        return Call(id, name, job.own(arguments, (at, "input")), at)
+    job.drop_others(block, _CALL_KEYS, at, defaults=_DEFAULTS)
+    return Call(id, name, job.own(arguments, (at, "input")), at, None, None, read_mark(block, at, job))
 
 
 def _read_other(kind: str, block: Json, at: At, parts: list[Part], job: Conversion) -> None:
@@ -93,7 +121,7 @@ def _read_other(kind: str, block: Json, at: At, parts: list[Part], job: Conversi
 
 def read_thought(kind: str, block: Json, at: At, job: Conversion) -> Thought:
     job.has_reasoning = True
-    job.drop_others(block, {"type", "thinking", "signature", "data"}, at, {"cache_control": "cache_control_omitted"})
+    job.drop_others(block, _THOUGHT_KEYS, at, _THOUGHT_CODES)
     key, state = ("signature", SIGNATURE) if kind == "thinking" else ("data", REDACTED)
     data = fields.string(block, key, at)
     return Thought(fields.string(block, "thinking", at), at, State(state, data, (at, key)) if data else None)

@@ -3,8 +3,8 @@
 from ...core import fields
 from ...core.conversion import Conversion
 from ...core.errors import misconfigured
-from ...core.paths import ROOT, At, Json
-from ...core.reasoning import NO_INTENT, Intent
+from ...core.paths import ROOT, Json
+from ...core.reasoning import NO_INTENT
 from ...ir.request import Request
 from ...models import ClaudeModel, claude_model
 from ...passes.effort import (
@@ -19,9 +19,7 @@ from ...passes.effort import (
 _LEAST_BUDGET = 1024
 
 
-def read_reasoning(payload: Json, job: Conversion) -> tuple[Intent, At]:
-    if "thinking" not in payload and "output_config" not in payload:
-        return NO_INTENT, "thinking"
+def read_reasoning(payload: Json, request: Request, job: Conversion) -> None:
     thinking, at = fields.mapping(payload, "thinking", ROOT), "thinking"
     job.drop_others(thinking, {"type", "budget_tokens", "display"}, at)
     effort = fields.string(fields.mapping(payload, "output_config", ROOT), "effort", "output_config")
@@ -30,15 +28,20 @@ def read_reasoning(payload: Json, job: Conversion) -> tuple[Intent, At]:
     effort_at = ("output_config", "effort")
     if effort and mode:
         intent_at(effort_at, effort=effort)  # so that a bad effort is refused under its own path
-    where = at if thinking else effort_at
-    return intent_at(where, mode, effort, budget, display != "omitted" if display else None), where
+    request.intent_at = effort_at if effort and not thinking else at
+    request.intent = intent_at(request.intent_at, mode, effort, budget, display != "omitted" if display else None)
 
 
 def write_reasoning(body: Json, request: Request, job: Conversion) -> None:
-    model, intent = claude_model(request.family), request.intent
-    if intent is NO_INTENT:
-        pass
-    elif intent.disabled:
+    if request.intent is not NO_INTENT:
+        _write_thinking(body, claude_model(request.family), request, job)
+    if "temperature" in body or "top_p" in body or "top_k" in body:
+        _drop_sampling(body, claude_model(request.family), request, job)
+
+
+def _write_thinking(body: Json, model: ClaudeModel, request: Request, job: Conversion) -> None:
+    intent = request.intent
+    if intent.disabled:
         _write_least(body, model, request, job)
     elif not asks_for_amount(intent) and model.least_thinking == "disabled":
         if intent.include_thoughts:
@@ -49,8 +52,6 @@ def write_reasoning(body: Json, request: Request, job: Conversion) -> None:
         _write_manual(body, model, request, job)
     else:
         _write_adaptive(body, model, request, job)
-    if "temperature" in body or "top_p" in body or "top_k" in body:
-        _drop_sampling(body, model, request, job)
 
 
 def _write_least(body: Json, model: ClaudeModel, request: Request, job: Conversion) -> None:

@@ -1,103 +1,63 @@
 """Reading a request."""
 
-from operator import attrgetter
-
 from ...core import fields
 from ...core.conversion import Conversion
 from ...core.errors import invalid, wrong_type
 from ...core.paths import ROOT, At, Json
-from ...ir.parts import Part, Result, Text
-from ...ir.request import ASSISTANT, SYSTEM, USER, Message, OutputFormat, Request, Settings
+from ...ir.parts import Part, Result
+from ...ir.request import ASSISTANT, SYSTEM, USER, Message, OutputFormat, Request
+from ..common.layout import Layout
 from ..common.marks import MARK_KEYS, read_mark
 from ..common.server_state import refuse_server_state
-from ..common.settings import Layout, read_setting, read_settings
-from .content_decode import read_block, read_blocks
-from .tools_decode import read_addition, read_choice, read_tool, report_unloaded
+from ..common.settings import setting_reader, setting_readers
+from .content_decode import read_assistant, read_block, read_blocks
+from .reasoning import read_reasoning
+from .tools_decode import read_addition, read_choice, read_tools, report_unloaded
 from .wire import SETTING_KEYS
 
-_LAYOUT = Layout(
-    settings=SETTING_KEYS,
-    structure=frozenset(
-        {
-            *("model", "messages", "system", "stream", "metadata", "thread"),
-            *("tools", "tool_choice", "thinking", "output_config", "output_format"),
-        }
-    ),
-    codes={"cache_control": "cache_control_omitted", "mcp_servers": "hosted_tool_omitted"},
-    defaults={"service_tier": "auto", "speed": "standard"},
-)
 _MESSAGE_KEYS = frozenset({"role", "content"})
 _RESULT_KEYS = MARK_KEYS | {"type", "tool_use_id", "content", "is_error"}
-_IS_DEFERRED = attrgetter("deferred")
-_DEFAULTS = {
-    "status": "completed",
-    "clear_at": "never",
-}
+_METADATA_KEYS = frozenset({"user_id"})
+_CONFIG_KEYS = frozenset({"effort", "format"})
+_FORMAT_KEYS = frozenset({"type", "schema"})
+_DEFAULTS = {"status": "completed", "clear_at": "never"}
+_read_user = setting_reader("user", "user_id", "metadata")
 
 
-def decode_request(payload: Json, job: Conversion) -> Request:
-    settings: Settings = {}
-    read_settings(payload, _LAYOUT, ROOT, settings, job)
-    request = Request([], [], settings)
-    request.stream = "stream" in payload and bool(fields.boolean(payload, "stream", ROOT))
-    if "thread" in payload:
-        _read_thread(fields.mapping(payload, "thread", ROOT), job)
-    if "tools" in payload:
-        for item, at in fields.mappings(payload, "tools", ROOT):
-            read_tool(item, at, request, job)
-    if "system" in payload:
-        request.items.append(Message(SYSTEM, read_blocks(payload["system"], "system", job), "system"))
-    _read_messages(fields.required_array(payload, "messages", ROOT), request, job)
-    if request.tools and any(map(_IS_DEFERRED, request.tools)):
-        report_unloaded(request, job)
-    if payload.get("tool_choice") is not None:
-        request.choice = read_choice(fields.mapping(payload, "tool_choice", ROOT), settings, job)
-    if "metadata" in payload:
-        metadata = fields.mapping(payload, "metadata", ROOT)
-        job.drop_others(metadata, {"user_id"}, "metadata")
-        read_setting(metadata, "user_id", "user", "metadata", settings, job)
-    if "output_config" in payload or "output_format" in payload:
-        config = fields.mapping(payload, "output_config", ROOT)
-        job.drop_others(config, {"effort", "format"}, "output_config")
-        request.output = _read_output(config, "format", "output_config", job) or _read_output(
-            payload, "output_format", ROOT, job
-        )
-    return request
-
-
-def _read_thread(thread: Json, job: Conversion) -> None:
-    if thread.get("previous_message_id"):
-        refuse_server_state("claude_thread_omitted", "thread", job)
-    elif thread:
-        job.drop_field(ROOT, "thread")
-
-
-def _read_messages(messages: list[object], request: Request, job: Conversion) -> None:
+def decode_request(payload: Json, request: Request, job: Conversion) -> None:
+    _LAYOUT.read(payload, request, job)
     items = request.items
-    for index, message in enumerate(messages):
+    for index, message in enumerate(fields.required_array(payload, "messages", ROOT)):
         at = ("messages", index)
         if not isinstance(message, dict):
             raise wrong_type(at, "an object", message)
         role, content = message.get("role"), message.get("content")
         if len(message) > 2 or content is None:
             job.drop_others(message, _MESSAGE_KEYS, at, defaults=_DEFAULTS)
-        if role == "assistant":
-            items.append(Message(ASSISTANT, read_blocks(content, (at, "content"), job), at))
+        if role == "user":
+            if type(content) is str:
+                items.append(Message(USER, content, at))
+            else:
+                _read_prompt(USER, content, at, request, job)
+        elif role == "assistant":
+            items.append(turn := Message(ASSISTANT, "", at))
+            read_assistant(content, (at, "content"), turn, job)
             if job.history_replaced:
                 job.history_replaced = False
                 del items[1 if items[0].at == "system" else 0 : -1]
-        elif role != "user" and role != "system":
+        elif role == "system":
+            _read_prompt(SYSTEM, content, at, request, job)
+        else:
             raise invalid((at, "role"), "expected user, assistant or system")
-        elif type(content) is str:
-            items.append(Message(USER if role == "user" else SYSTEM, [Text(content)], at))
-        elif parts := _read_user_blocks(content, at, request, job):
-            items.append(Message(USER if role == "user" else SYSTEM, parts, at))
+    if request.deferred is not None:
+        report_unloaded(request.deferred, request.items, job)
 
 
-def _read_user_blocks(content: object, at: At, request: Request, job: Conversion) -> list[Part]:
-    """Results and added tools go straight to the request."""
+def _read_prompt(role: str, content: object, at: At, request: Request, job: Conversion) -> None:
+    """A user's or a system's message. Its results and added tools stand apart from the rest."""
     if not (content and isinstance(content, list)):
-        return read_blocks(content, (at, "content"), job) or [Text("")]
+        request.items.append(Message(role, read_blocks(content, (at, "content"), job), at))
+        return
     parts: list[Part] = []
     for index, block in enumerate(content):
         kind = block.get("type") if isinstance(block, dict) else None
@@ -107,13 +67,14 @@ def _read_user_blocks(content: object, at: At, request: Request, job: Conversion
                 request.items.append(Result(id, output, (at, "content", index)))
             else:
                 request.items.append(_read_result(block, (at, "content", index), job))
-        elif kind == "text" and len(block) == 2 and type(text := block.get("text")) is str:
-            parts.append(Text(text))
+        elif kind == "text" and len(content) == 1 and len(block) == 2 and type(text := block.get("text")) is str:
+            request.items.append(Message(role, text, at))
         elif kind == "tool_addition":
             read_addition(block, (at, "content", index), request, job)
         else:
             read_block(block, (at, "content", index), parts, job)
-    return parts
+    if parts:
+        request.items.append(Message(role, parts, at))
 
 
 def _read_result(block: Json, at: At, job: Conversion) -> Result:
@@ -127,9 +88,59 @@ def _read_result(block: Json, at: At, job: Conversion) -> Result:
     return Result(fields.string(block, "tool_use_id", at), content, at, "", is_error, read_mark(block, at, job))
 
 
+def _read_system(payload: Json, request: Request, job: Conversion) -> None:
+    given = payload["system"]
+    request.items.append(Message(SYSTEM, given if type(given) is str else read_blocks(given, "system", job), "system"))
+
+
+def _read_thread(payload: Json, request: Request, job: Conversion) -> None:
+    thread = fields.mapping(payload, "thread", ROOT)
+    if thread.get("previous_message_id"):
+        refuse_server_state("claude_thread_omitted", "thread", job)
+    elif thread:
+        job.drop_field(ROOT, "thread")
+
+
+def _read_metadata(payload: Json, request: Request, job: Conversion) -> None:
+    metadata = fields.mapping(payload, "metadata", ROOT)
+    job.drop_others(metadata, _METADATA_KEYS, "metadata")
+    _read_user(metadata, request, job)
+
+
+def _read_output_config(payload: Json, request: Request, job: Conversion) -> None:
+    config = fields.mapping(payload, "output_config", ROOT)
+    job.drop_others(config, _CONFIG_KEYS, "output_config")
+    if "format" in config:
+        request.output = _read_output(config, "format", "output_config", job) or request.output
+    if "effort" in config and payload.get("thinking") is None:
+        read_reasoning(payload, request, job)
+
+
+def _read_old_output(payload: Json, request: Request, job: Conversion) -> None:
+    request.output = request.output or _read_output(payload, "output_format", ROOT, job)
+
+
 def _read_output(holder: Json, key: str, at: At, job: Conversion) -> OutputFormat | None:
     spec, at = fields.mapping(holder, key, at), (at, key)
     if not spec:
         return None
-    job.drop_others(spec, {"type", "schema"}, at)
+    job.drop_others(spec, _FORMAT_KEYS, at)
     return OutputFormat(at, fields.required_mapping(spec, "schema", at))
+
+
+_LAYOUT = Layout(
+    readers={
+        **setting_readers(SETTING_KEYS),
+        "system": _read_system,
+        "tools": read_tools,
+        "tool_choice": read_choice,
+        "thinking": read_reasoning,
+        "output_config": _read_output_config,
+        "output_format": _read_old_output,
+        "metadata": _read_metadata,
+        "thread": _read_thread,
+    },
+    read_apart=frozenset({"model", "messages", "stream"}),
+    codes={"cache_control": "cache_control_omitted", "mcp_servers": "hosted_tool_omitted"},
+    defaults={"service_tier": "auto", "speed": "standard"},
+)

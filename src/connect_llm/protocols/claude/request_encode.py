@@ -4,24 +4,18 @@ from ...core.conversion import CacheMark, Conversion
 from ...core.errors import invalid
 from ...core.paths import ROOT, Json
 from ...ir.parts import Call, File, Part, Result, Text, Thought
-from ...ir.request import ASSISTANT, USER, OutputFormat, Request, Settings, Tool, WebSearch
+from ...ir.request import ASSISTANT, USER, OutputFormat, Request, WebSearch
 from ...models import claude_model
 from ...passes.limit import capped
 from ...passes.media import text_of
 from ..common import web_search
 from ..common.marks import CACHE_CONTROL, write_mark
-from ..common.settings import (
-    clamp_setting,
-    drop_setting,
-    fit_identifier,
-    fit_stop_sequences,
-    only_limit,
-    write_settings,
-)
+from ..common.settings import hashed_past, report_setting, setting_slots, stop_sequences, within, write_settings
 from .content_encode import encode_call, encode_thought
 from .wire import SETTING_KEYS, WEB_SEARCH_TOOL
 
-_KEYS = {name: key for key, name in SETTING_KEYS.items()}
+_SLOTS = setting_slots(SETTING_KEYS, temperature=within(0, 1), top_p=within(0, 1), stop=stop_sequences(None, False))
+_fit_user_id = hashed_past(256)
 _MOST_MARKS = 4
 _Marked = list[tuple[Json, CacheMark]]  # in the order of the prompt: tools, system, messages
 
@@ -29,23 +23,26 @@ _Marked = list[tuple[Json, CacheMark]]  # in the order of the prompt: tools, sys
 def encode_request(request: Request, job: Conversion) -> Json:
     marked: _Marked = []
     body: Json = {"model": request.model, "max_tokens": _token_limit(request, job)}
-    tools = [_encode_tool(tool, request, marked, job) for tool in request.tools]
+    tools = _encode_tools(request, marked, job) if request.tools or request.web_search else None
     if request.system:
-        body["system"] = [block for message in request.system for block in _encode_parts(message.parts, marked)]
+        system: list[Json] = []
+        body["system"] = system
+        for message in request.system:
+            content = message.content
+            system += (
+                [{"type": "text", "text": content}] if type(content) is str else _encode_parts(message.parts, marked)
+            )
     body["messages"] = _encode_messages(request, marked, job)
-    if request.web_search:
-        tools.insert(request.web_search.position, _encode_search(request.web_search, job))
-    parallel = request.settings.pop("parallel_calls", (True, ""))[0]
     if tools:
         body["tools"] = tools
-        if request.choice or not parallel:
-            body["tool_choice"] = _encode_choice(request, parallel, job)
-    if request.output:
+        if request.choice is not None or "parallel_calls" in request.settings:
+            _write_choice(request, body, job)
+    if request.output is not None:
         _encode_output(request.output, body, job)
     if request.settings:
-        if not only_limit(request.settings, 1):
-            _fit_settings(request.settings, body, job)
-        write_settings(request.settings, _KEYS, body, job)
+        request.settings.pop("parallel_calls", None)
+        _write_user_id(request, body, job)
+        write_settings(request, _SLOTS, body, job)
     if marked:
         _write_marks(marked, job)
     elif job.options.claude_auto_cache:
@@ -58,7 +55,7 @@ def encode_request(request: Request, job: Conversion) -> Json:
 def _token_limit(request: Request, job: Conversion) -> int:
     cap = None if job.context.max_output_tokens is None else capped(None, ROOT, job)
     if "max_tokens" in request.settings:
-        limit, at = request.settings["max_tokens"]
+        limit, at = request.settings.pop("max_tokens")
     else:
         default, request.default_limit = job.options.claude_default_max_tokens, True
         limit, at = default(request.model) if callable(default) else cap if default is None else default, "max_tokens"
@@ -69,16 +66,13 @@ def _token_limit(request: Request, job: Conversion) -> int:
     return limit if cap is None else min(limit, cap)
 
 
-def _fit_settings(settings: Settings, body: Json, job: Conversion) -> None:
-    clamp_setting(settings, "temperature", 0, 1, job)
-    clamp_setting(settings, "top_p", 0, 1, job)
-    fit_stop_sequences(settings, None, False, job)
+def _write_user_id(request: Request, body: Json, job: Conversion) -> None:
     for name in ("safety_identifier", "user"):
-        if name in settings:
-            fit_identifier(settings, name, 256)
-            if body.setdefault("metadata", {"user_id": settings[name][0]})["user_id"] == settings[name][0]:
-                del settings[name]
-            drop_setting(settings, name, "differs from the one user id that the target takes", job)
+        if name in request.settings:
+            given, at = request.settings.pop(name)
+            id = _fit_user_id(given, at, request, job)
+            if body.setdefault("metadata", {"user_id": id})["user_id"] != id:
+                report_setting(name, id, at, "differs from the one user id that the target takes", job)
 
 
 def _encode_messages(request: Request, marked: _Marked, job: Conversion) -> list[Json]:
@@ -86,15 +80,21 @@ def _encode_messages(request: Request, marked: _Marked, job: Conversion) -> list
     role = ""
     content: list[Json] = []
     for message in request.messages:
-        blocks = _encode_parts(message.parts, marked)
+        text, calls = message.content, message.calls
+        if type(text) is not str:
+            blocks = _encode_parts(message.parts, marked)
+        else:
+            blocks = [{"type": "text", "text": text}] if text else []
+            if calls is not None:
+                blocks += map(encode_call, calls)
         if message.role is role:
             content += blocks
         else:
             role, content = message.role, blocks
             messages.append({"role": role, "content": content})
-        if message.calls:
+        if calls is not None:
             role, content = USER, []
-            for call in message.calls:
+            for call in calls:
                 assert call.result is not None
                 content.append(_encode_result(call.id, call.result, marked))
             messages.append({"role": role, "content": content})
@@ -152,17 +152,29 @@ def _encode_file(file: File) -> Json:
     )
 
 
-def _encode_tool(tool: Tool, request: Request, marked: _Marked, job: Conversion) -> Json:
-    encoded: Json = {"name": tool.name, "description": tool.description, "input_schema": tool.schema}
-    if not tool.description:
-        del encoded["description"]
-    if tool.strict and claude_model(request.family).strict_tools:
-        encoded["strict"] = True
-    elif tool.strict:
-        job.report("strict_schema_approximated", (tool.at, "strict"), "this model has no strict tools")
-    if tool.cache is not None:
-        marked.append((encoded, tool.cache))
-    return encoded
+def _encode_tools(request: Request, marked: _Marked, job: Conversion) -> list[Json]:
+    tools = []
+    for tool in request.tools:
+        encoded: Json = {"name": tool.name, "description": tool.description, "input_schema": tool.schema}
+        if not tool.description:
+            del encoded["description"]
+        if tool.strict:
+            if claude_model(request.family).strict_tools:
+                encoded["strict"] = True
+            else:
+                job.report("strict_schema_approximated", (tool.at, "strict"), "this model has no strict tools")
+        if tool.cache is not None:
+            marked.append((encoded, tool.cache))
+        tools.append(encoded)
+    if request.web_search is not None:
+        tools.insert(request.web_search.position, _encode_search(request.web_search, job))
+    return tools
+
+
+def _write_choice(request: Request, body: Json, job: Conversion) -> None:
+    parallel = request.settings.get("parallel_calls", (True, ""))[0]
+    if request.choice or not parallel:
+        body["tool_choice"] = _encode_choice(request, parallel, job)
 
 
 def _encode_choice(request: Request, parallel: bool, job: Conversion) -> Json:

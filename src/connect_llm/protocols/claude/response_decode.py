@@ -5,7 +5,7 @@ from ...core.conversion import Conversion
 from ...core.paths import ROOT, At, Json
 from ...core.usage import NO_USAGE
 from ...ir.response import OTHER, STOP, Choice, Finish, Response
-from .content_decode import read_blocks
+from .content_decode import read_assistant
 from .wire import FINISHES
 
 # What is read, then bookkeeping, whose loss is none.
@@ -21,7 +21,8 @@ _ANSWER_CODES = {"incomplete_content": "response_content_omitted"}
 def decode_response(payload: Json, job: Conversion) -> Response:
     if not isinstance(payload.get("content"), str):
         fields.required_array(payload, "content", ROOT)
-    choice = Choice(read_blocks(payload["content"], "content", job))
+    choice = Choice("")
+    read_assistant(payload["content"], "content", choice, job)
     choice.finish, choice.raw_finish, choice.finish_at = read_finish(payload, choice, ROOT, job)
     id, model, _ = fields.head(payload, "id", "model", "", ROOT)
     return Response(id, model, None, [choice], NO_USAGE)

@@ -19,9 +19,10 @@ def adjust_request(body: Json, family: str, job: Conversion) -> None:
     if emptied:
         body["messages"] = [message for index, message in enumerate(body["messages"]) if index not in emptied]
     if changed and isinstance(body.get("thinking"), dict) and body["thinking"].get("type") == "enabled":
-        intent, at = read_reasoning(body, job)  # manual thinking may no longer fit, or have a signed turn to go on
+        request = Request(family, family, False, "thinking")
+        read_reasoning(body, request, job)  # manual thinking may no longer fit, or have a signed turn to go on
         clear_reasoning(body)
-        write_reasoning(body, Request([], [], {}, family=family, intent=intent, intent_at=at), job)
+        write_reasoning(body, request, job)
     if job.context.upstream_stream is not None:
         body["stream"] = job.context.upstream_stream
 

@@ -3,24 +3,32 @@
 from ...core import fields
 from ...core.context import ToolKey
 from ...core.conversion import Conversion
-from ...core.errors import invalid
-from ...core.paths import At, Json
+from ...core.errors import invalid, wrong_type
+from ...core.paths import ROOT, At, Json
 from ...ir.parts import Result, Text
-from ...ir.request import Request, Settings, Tool, ToolChoice, WebSearch
+from ...ir.request import Message, Request, Tool, ToolChoice, WebSearch
 from ..common import web_search
 from ..common.marks import MARK_KEYS, read_mark
 from .content_decode import LOADED
 
 _MODES = {"auto": "auto", "none": "none", "any": "required", "tool": "required"}
 _TOOL_KEYS = MARK_KEYS | {"type", "name", "description", "input_schema", "strict", "defer_loading"}
+_CHOICE_KEYS = frozenset({"type", "name", "disable_parallel_tool_use"})
 _TOOL_DEFAULTS = {"eager_input_streaming": False, "allowed_callers": ["direct"]}
 
 
-def read_tool(item: Json, at: At, request: Request, job: Conversion) -> None:
-    name, description, schema = item.get("name"), item.get("description"), item.get("input_schema")
-    if len(item) == 3 and schema and name and type(name) is str and type(description) is str:
-        request.tools.append(Tool(name, description, schema, at, "input_schema"))
-        return
+def read_tools(payload: Json, request: Request, job: Conversion) -> None:
+    for index, item in enumerate(fields.array(payload, "tools", ROOT)):
+        if not isinstance(item, dict):
+            raise wrong_type(("tools", index), "an object", item)
+        name, description, schema = item.get("name"), item.get("description"), item.get("input_schema")
+        if len(item) == 3 and schema and name and type(name) is str and type(description) is str:
+            request.tools.append(Tool(name, description, schema, ("tools", index), "input_schema"))
+        else:
+            _read_tool(item, ("tools", index), request, job)
+
+
+def _read_tool(item: Json, at: At, request: Request, job: Conversion) -> None:
     kind = fields.string(item, "type", at)
     if kind.startswith("web_search") and request.web_search is None:
         request.web_search = _read_search(item, at, job)
@@ -28,13 +36,14 @@ def read_tool(item: Json, at: At, request: Request, job: Conversion) -> None:
     elif kind not in ("", "custom"):
         job.drop_type("hosted_tool_omitted", at, kind)
     else:
-        tool = Tool(
-            fields.required_string(item, "name", at), fields.string(item, "description", at), schema, at, "input_schema"
-        )
+        name, description = fields.required_string(item, "name", at), fields.string(item, "description", at)
+        tool = Tool(name, description, item.get("input_schema"), at, "input_schema")
         tool.strict, tool.cache = bool(fields.boolean(item, "strict", at)), read_mark(item, at, job)
-        tool.deferred = bool(fields.boolean(item, "defer_loading", at))
         job.drop_others(item, _TOOL_KEYS, at, defaults=_TOOL_DEFAULTS)
         request.tools.append(tool)
+        if fields.boolean(item, "defer_loading", at):
+            request.deferred = request.deferred or []
+            request.deferred.append(tool)
 
 
 def read_addition(block: Json, at: At, request: Request, job: Conversion) -> None:
@@ -42,17 +51,17 @@ def read_addition(block: Json, at: At, request: Request, job: Conversion) -> Non
     change, where = fields.required_mapping(block, "tool", at), (at, "tool")
     read_mark(block, at, job)
     if change.get("type") == "tool_definition":
-        read_tool(fields.required_mapping(change, "definition", where), (where, "definition"), request, job)
+        _read_tool(fields.required_mapping(change, "definition", where), (where, "definition"), request, job)
     elif change.get("type") != "tool_reference":
         job.drop_type("hosted_tool_omitted", where, change.get("type"))
 
 
-def report_unloaded(request: Request, job: Conversion) -> None:
+def report_unloaded(deferred: list[Tool], items: list[Message | Result], job: Conversion) -> None:
     """The target sees every tool from the start, which is a change for those that no result has loaded."""
-    results = [item.content for item in request.items if type(item) is Result and type(item.content) is list]
+    results = [item.content for item in items if type(item) is Result and type(item.content) is list]
     texts = {part.text for content in results for part in content if isinstance(part, Text)}
-    for tool in request.tools:
-        if tool.deferred and LOADED + tool.name not in texts:
+    for tool in deferred:
+        if LOADED + tool.name not in texts:
             job.drop_field(tool.at, "defer_loading")
 
 
@@ -66,14 +75,13 @@ def _read_search(config: Json, at: At, job: Conversion) -> WebSearch:
     return search
 
 
-def read_choice(choice: Json, settings: Settings, job: Conversion) -> ToolChoice:
-    at = "tool_choice"
+def read_choice(payload: Json, request: Request, job: Conversion) -> None:
+    choice = fields.mapping(payload, at := "tool_choice", ROOT)
     kind = fields.string(choice, "type", at)
     if kind not in _MODES:
         raise invalid((at, "type"), "expected auto, any, tool or none")
-    job.drop_others(choice, {"type", "name", "disable_parallel_tool_use"}, at)
+    job.drop_others(choice, _CHOICE_KEYS, at)
     if fields.boolean(choice, "disable_parallel_tool_use", at):
-        settings["parallel_calls"] = (False, (at, "disable_parallel_tool_use"))
-    if kind == "tool":
-        return ToolChoice("required", at, [ToolKey(fields.required_string(choice, "name", at))], named=True)
-    return ToolChoice(_MODES[kind], at)
+        request.settings["parallel_calls"] = (False, (at, "disable_parallel_tool_use"))
+    allowed = [ToolKey(fields.required_string(choice, "name", at))] if kind == "tool" else []
+    request.choice = ToolChoice(_MODES[kind], at, allowed, kind == "tool")

@@ -13,6 +13,7 @@ PROTOCOL = Protocol(
     request_traits=wire.request_traits,
     decode_request=decode_request,
     encode_request=encode_request,
+    reasoning_key="generationConfig",
     read_reasoning=reasoning.read_reasoning,
     write_reasoning=reasoning.write_reasoning,
     answer_traits=wire.ANSWER_TRAITS,

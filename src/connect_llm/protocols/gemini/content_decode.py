@@ -7,6 +7,7 @@ from ...core.jsontext import dumps
 from ...core.paths import At, Json
 from ...ir.parts import SIGNATURE, Call, File, Opaque, Part, Result, State, Text, Thought
 from ...passes.media import file_from_bytes, file_from_url
+from ...passes.unsealing import read_state
 from .spelling import Keys, each
 from .wire import PLACEHOLDERS
 
@@ -26,9 +27,12 @@ _CODES = {"mediaProcessing": "media_processing_omitted"}
 def read_part(item: object, at: At, job: Conversion) -> Part | Result | None:
     if not isinstance(item, dict):
         raise wrong_type(at, "an object", item)
-    if len(item) == 1:
+    if len(item) == 1 + ("thoughtSignature" in item):
+        state = read_signature(item, at, job) if len(item) > 1 else None
         if type(text := item.get("text")) is str:
-            return Text(text)
+            return Text(text, None, state)
+        if type(call := item.get("functionCall")) is dict:
+            return read_call(call, state, (at, "functionCall"), job)
         if type(reply := item.get("functionResponse")) is dict:
             return _read_result(reply, (at, "functionResponse"), job)
     if not _READ.issuperset(item):
@@ -60,8 +64,7 @@ def read_signature(item: Json, at: At, job: Conversion) -> State | None:
     signature = fields.string(item, "thoughtSignature", at)
     if not signature or (len(signature) < 64 and signature in PLACEHOLDERS):
         return None
-    job.has_reasoning = True
-    return State(SIGNATURE, signature, (at, "thoughtSignature"))
+    return read_state(SIGNATURE, signature, (at, "thoughtSignature"), item.get("thought") is True, job)
 
 
 def read_call(call: Json, state: State | None, at: At, job: Conversion) -> Call:

@@ -1,19 +1,30 @@
 """Writing parts."""
 
 from ...core.paths import Json
-from ...ir.parts import Call, File, Opaque, Part, Refusal, Text, Thought
+from ...ir.parts import Call, Content, File, Opaque, Part, Refusal, Text, Thought
 from ...passes.media import type_of_name
+
+
+def encode_parts(turn: Content) -> list[Json]:
+    text = turn.content
+    if type(text) is not str:
+        return list(map(encode_part, turn.parts))
+    parts = [{"text": text}] if text else []
+    if turn.calls is not None:
+        for call in turn.calls:
+            parts.append(encode_part(call))
+    return parts
 
 
 def encode_part(part: Part) -> Json:
     encoded: Json
-    if type(part) is Text:
-        encoded = {"text": part.text}
-    elif type(part) is Call:
+    if type(part) is Call:
         call = {"id": part.id, "name": part.name, "args": part.arguments}
         if not part.id:
             del call["id"]
         encoded = {"functionCall": call}
+    elif type(part) is Text:
+        encoded = {"text": part.text}
     elif isinstance(part, Thought):
         encoded = {"text": part.text, "thought": True}
     elif isinstance(part, File):

@@ -2,8 +2,8 @@
 
 from ...core import fields
 from ...core.conversion import Conversion
-from ...core.paths import ROOT, At, Json
-from ...core.reasoning import NO_INTENT, Intent
+from ...core.paths import ROOT, Json
+from ...core.reasoning import NO_INTENT
 from ...ir.request import Request
 from ...models import GeminiModel, gemini_model
 from ...passes.effort import (
@@ -27,20 +27,21 @@ def config_key(payload: Json) -> str:
     )
 
 
-def read_reasoning(payload: Json, job: Conversion) -> tuple[Intent, At]:
-    outer = config_key(payload)
-    config = payload.get(outer)
-    if not isinstance(config, dict) or ("thinkingConfig" not in config and "thinking_config" not in config):
-        return NO_INTENT, outer
-    thinking = fields.mapping(config, key := either(config, "thinkingConfig", "thinking_config"), outer)
-    at = (outer, key)
-    if not thinking:
-        return NO_INTENT, at
-    thinking = _KEYS.camel(thinking)
-    job.drop_others(thinking, _KEYS, at)
-    level = fields.string(thinking, "thinkingLevel", at).lower().removeprefix("thinking_level_")
-    budget, shown = fields.integer(thinking, "thinkingBudget", at), fields.boolean(thinking, "includeThoughts", at)
-    return intent_at(at, "", "" if level == "unspecified" else level, budget, shown), at
+def read_reasoning(payload: Json, request: Request, job: Conversion) -> None:
+    outer = request.intent_at = config_key(payload)
+    if isinstance(config := payload.get(outer), dict):
+        read_thinking(outer, config, request, job)
+
+
+def read_thinking(outer: str, config: Json, request: Request, job: Conversion) -> None:
+    key = either(config, "thinkingConfig", "thinking_config")
+    thinking, at = _KEYS.camel(fields.mapping(config, key, outer)), (outer, key)
+    if thinking:
+        job.drop_others(thinking, _KEYS, at)
+        level = fields.string(thinking, "thinkingLevel", at).lower().removeprefix("thinking_level_")
+        budget, shown = fields.integer(thinking, "thinkingBudget", at), fields.boolean(thinking, "includeThoughts", at)
+        request.intent_at = at
+        request.intent = intent_at(at, "", "" if level == "unspecified" else level, budget, shown)
 
 
 def write_reasoning(body: Json, request: Request, job: Conversion) -> None:

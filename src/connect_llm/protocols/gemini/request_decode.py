@@ -1,5 +1,7 @@
 """Reading a request."""
 
+from collections.abc import Callable, Mapping
+from functools import partial
 from itertools import groupby
 
 from ...core import fields
@@ -8,38 +10,22 @@ from ...core.errors import invalid, wrong_type
 from ...core.paths import ROOT, At, Json
 from ...ir.parts import Call, Opaque, Part, Result, Text, Thought
 from ...ir.request import ASSISTANT, SYSTEM, USER, Message, OutputFormat, Request
+from ..common.layout import Layout, Reader
 from ..common.server_state import refuse_server_state
-from ..common.settings import Layout, read_settings
+from ..common.settings import setting_reader
 from .content_decode import CONTENT_KEYS, read_part
-from .reasoning import config_key
-from .spelling import Keys, each, either, snake_case
-from .tools_decode import read_choice, read_tool
+from .reasoning import read_thinking
+from .spelling import Keys, each, snake_case
+from .tools_decode import read_choice, read_tools
 from .wire import SETTING_KEYS
-
-
-def _both_spellings(keys: Json) -> Json:
-    return {snake_case(key): value for key, value in keys.items()} | keys
-
-
-def _layout(settings: dict[str, str], structure: tuple[str, ...], codes: dict[str, str], defaults: Json) -> Layout:
-    return Layout(
-        _both_spellings(settings),
-        frozenset(_both_spellings(dict.fromkeys(structure, ""))),
-        _both_spellings(codes),
-        _both_spellings(defaults),
-    )
-
 
 _CODES = {
     "safetySettings": "safety_settings_omitted",
     "continuationToken": "continuation_token_omitted",
     "mediaProcessing": "media_processing_omitted",
 }
-_TOP = ("model", "contents", "systemInstruction", "generationConfig", "tools", "toolConfig", "cachedContent")
+_DEFAULTS = {"store": False, "responseModalities": ["TEXT"]}
 _OUTPUT = ("responseMimeType", "responseJsonSchema", "responseSchema", "responseFormat")
-_TOP_LAYOUT = _layout({}, _TOP, _CODES, {"store": False})
-_CONFIG_LAYOUT = _layout(SETTING_KEYS, (*_OUTPUT, "thinkingConfig"), _CODES, {"responseModalities": ["TEXT"]})
-_USUAL = frozenset(_TOP) - {"cachedContent"}
 _OUTPUT_SPELLINGS = frozenset({*_OUTPUT, *map(snake_case, _OUTPUT)})
 _OUTPUT_KEYS = Keys({*_OUTPUT, "mimeType"})
 _ROLES = {
@@ -53,66 +39,31 @@ _ROLES = {
 }
 
 
-def decode_request(payload: Json, job: Conversion) -> Request:
-    request = Request([], [], {})
-    if not _USUAL.issuperset(payload):
-        read_settings(payload, _TOP_LAYOUT, ROOT, request.settings, job)
-        if payload.get(key := either(payload, "cachedContent", "cached_content")):
-            refuse_server_state("cached_content_omitted", key, job)
-    if "systemInstruction" in payload or "system_instruction" in payload:
-        _read_system(payload, either(payload, "systemInstruction", "system_instruction"), request.items, job)
-    contents = payload.get("contents")
-    _read_contents(
-        [contents] if isinstance(contents, dict) else fields.required_array(payload, "contents", ROOT),
-        request.items,
-        job,
-    )
-    if "tools" in payload:
-        for tool, at in each(payload, "tools", ROOT):
-            read_tool(tool, at, request, job)
-    if "toolConfig" in payload or "tool_config" in payload:
-        key = either(payload, "toolConfig", "tool_config")
-        request.choice = read_choice(fields.mapping(payload, key, ROOT), key, job)
-    if "generationConfig" in payload or "generation_config" in payload:
-        config = fields.mapping(payload, key := config_key(payload), ROOT)
-        read_settings(config, _CONFIG_LAYOUT, key, request.settings, job)
-        if not _OUTPUT_SPELLINGS.isdisjoint(config):
-            request.output = _read_output(_OUTPUT_KEYS.camel(config), key, job)
-    return request
-
-
-def _read_system(payload: Json, key: str, items: list[Message | Result], job: Conversion) -> None:
-    if isinstance(payload[key], str):
-        items.append(Message(SYSTEM, [Text(payload[key])], key))
-    elif parts := _read_parts(fields.mapping(payload, key, ROOT), key, items, job):
-        items.append(Message(SYSTEM, parts, key))
-
-
-def _read_contents(contents: list[object], items: list[Message | Result], job: Conversion) -> None:
+def decode_request(payload: Json, request: Request, job: Conversion) -> None:
+    _LAYOUT.read(payload, request, job)
+    contents, items = payload.get("contents"), request.items
+    if type(contents) is not list:
+        contents = [contents] if isinstance(contents, dict) else fields.required_array(payload, "contents", ROOT)
     turn: Message | None = None  # the model's, while its contents follow each other
-    chunked: dict[int, Message] = {}
     for index, content in enumerate(contents):
         at = ("contents", index)
         if not isinstance(content, dict):
             raise wrong_type(at, "an object", content)
         given = content.get("role")
         role = USER if given == "user" else ASSISTANT if given == "model" else _other_role(content, at)
-        parts = _read_parts(content, at, items, job)
-        if not parts:
+        message = _read_content(role, content, at, items, job)
+        if message is None:
             continue
-        if not given and any(type(part) is Call for part in parts):
-            role = ASSISTANT
-        if role is not ASSISTANT:
-            items.append(Message(role, parts, at))
+        if message.role is not ASSISTANT:
+            items.append(message)
         elif turn is not None and items[-1] is turn:
-            turn.parts += parts
-            chunked[id(turn)] = turn
+            turn.parts.extend(message.parts)
         else:
-            items.append(turn := Message(role, parts, at))
-            if len(parts) > 1 and type(parts[1]) is not Call:
-                chunked[id(turn)] = turn
-    for turn in chunked.values():
-        turn.parts = _join_chunks(turn.parts)
+            if turn is not None and type(turn.content) is list:
+                turn.content = _join_chunks(turn.content)
+            items.append(turn := message)
+    if turn is not None and type(turn.content) is list:
+        turn.content = _join_chunks(turn.content)
 
 
 def _other_role(content: Json, at: At) -> str:
@@ -122,30 +73,38 @@ def _other_role(content: Json, at: At) -> str:
     return role
 
 
-def _read_parts(content: Json, at: At, items: list[Message | Result], job: Conversion) -> list[Part]:
+def _read_content(role: str, content: Json, at: At, items: list[Message | Result], job: Conversion) -> Message | None:
     """Results go straight to `items`."""
     given = content.get("parts")
     if type(given) is not list or len(content) != 2 or "role" not in content:
         job.drop_others(content, CONTENT_KEYS, at)
         given = [given] if isinstance(given, dict) else fields.array(content, "parts", at)
-    parts: list[Part] = []
+    message: Message | None = None
     for index, item in enumerate(given):
+        if message is None and type(item) is dict and len(item) == 1 and type(text := item.get("text")) is str:
+            message = Message(role, text, at)
+            continue
         part = read_part(item, (at, "parts", index), job)
-        if type(part) is Text or type(part) is Call:
-            parts.append(part)
-        elif isinstance(part, Result):
+        if isinstance(part, Result):
             items.append(part)
-        elif isinstance(part, Opaque):
+            continue
+        if type(part) is Opaque:
             job.drop_type(part.code, part.at, part.type)
-            if part.state is not None:
-                parts.append(Text("", state=part.state))
-        elif part is not None:
-            parts.append(part)
-    return parts
+            part = Text("", state=part.state) if part.state else None
+        if part is not None:
+            message = message or Message(role, "", at)
+            if type(part) is Call and (role is ASSISTANT or not content.get("role")):
+                message.role = ASSISTANT
+                message.add_call(part)
+            else:
+                message.parts.append(part)
+    return message
 
 
 def _join_chunks(parts: list[Part]) -> list[Part]:
     """Clients send a streamed answer back as they got it: one part, or even one content, for each chunk."""
+    if len(parts) < 2:
+        return parts
     joined: list[Part] = []
     for kind, run in groupby(parts, type):
         if kind is not Text and kind is not Thought:
@@ -168,12 +127,39 @@ def _end_run(joined: list[Part], pieces: list[str]) -> None:
     pieces.clear()
 
 
+def _read_system(key: str, payload: Json, request: Request, job: Conversion) -> None:
+    if isinstance(payload[key], str):
+        request.items.append(Message(SYSTEM, payload[key], key))
+    else:
+        content = {"role": "system"} | fields.mapping(payload, key, ROOT)
+        if message := _read_content(SYSTEM, content, key, request.items, job):
+            request.items.append(message)
+
+
+def _read_cache(key: str, payload: Json, request: Request, job: Conversion) -> None:
+    if payload[key]:
+        refuse_server_state("cached_content_omitted", key, job)
+
+
+def _config_reader(at: str) -> Reader:
+    readers = {key: partial(setting_reader, name, at=at) for key, name in SETTING_KEYS.items()}
+    layout = _layout(readers | {"thinkingConfig": lambda key: partial(read_thinking, at)}, _OUTPUT_SPELLINGS, at)
+
+    def read(payload: Json, request: Request, job: Conversion) -> None:
+        if config := fields.mapping(payload, at, ROOT):
+            layout.read(config, request, job)
+            if not _OUTPUT_SPELLINGS.isdisjoint(config):
+                request.output = _read_output(_OUTPUT_KEYS.camel(config), at, job)
+
+    return read
+
+
 def _read_output(config: Json, at: At, job: Conversion) -> OutputFormat | None:
     mime, output = fields.string(config, "responseMimeType", at), None
     for key in ("responseSchema", "responseJsonSchema"):
         if config.get(key) is not None:
             output = OutputFormat((at, key), config[key], openapi=key == "responseSchema")
-    for entry, where in each(config, "responseFormat", at):
+    for entry, where in each(config, "responseFormat", at) if "responseFormat" in config else ():
         job.drop_others(entry, {"text"}, where)
         text, where = _OUTPUT_KEYS.camel(fields.mapping(entry, "text", where)), (where, "text")
         job.drop_others(text, {"mimeType", "schema"}, where)
@@ -186,3 +172,33 @@ def _read_output(config: Json, at: At, job: Conversion) -> OutputFormat | None:
         job.report("response_format_omitted", (at, "responseMimeType"), "the target's only structured output is JSON")
         return None
     return output
+
+
+def _layout(makers: Mapping[str, Callable[[str], Reader]], read_apart: frozenset[str], at: str) -> Layout:
+    """`makers` give the reader for one spelling of their key."""
+    readers = {snake_case(key): _unless_given(key, make(snake_case(key))) for key, make in makers.items()}
+    readers |= {key: make(key) for key, make in makers.items()}
+    return Layout(readers, read_apart, _both_spellings(_CODES), _both_spellings(_DEFAULTS), at)
+
+
+def _unless_given(camel: str, read_snake: Reader) -> Reader:
+    return lambda holder, request, job: (
+        None if holder.get(camel) not in (None, {}) else read_snake(holder, request, job)
+    )
+
+
+def _both_spellings(keys: Json) -> Json:
+    return {snake_case(key): value for key, value in keys.items()} | keys
+
+
+_LAYOUT = _layout(
+    {
+        "systemInstruction": lambda key: partial(_read_system, key),
+        "generationConfig": _config_reader,
+        "tools": lambda key: read_tools,
+        "toolConfig": lambda key: partial(read_choice, key),
+        "cachedContent": lambda key: partial(_read_cache, key),
+    },
+    frozenset({"model", "contents"}),
+    "",
+)

@@ -1,59 +1,68 @@
 """Writing a request."""
 
+from collections.abc import Callable
+
 from ...core.conversion import Conversion
 from ...core.paths import Json
 from ...ir.parts import SIGNATURE, Call, File, State, Text
 from ...ir.request import ASSISTANT, Request, Tool, ToolChoice, WebSearch
 from ...models import PLACEHOLDER_SIGNATURE, gemini_model
 from ..common import web_search
-from ..common.settings import (
-    clamp_setting,
-    drop_idle_top_logprobs,
-    fit_stop_sequences,
-    only_limit,
-    write_settings,
-)
-from .content_encode import encode_file, encode_part
+from ..common.settings import beside_logprobs, setting_slots, stop_sequences, within, write_settings
+from .content_encode import encode_file, encode_parts
 from .wire import SETTING_KEYS
 
-_KEYS = {name: key for key, name in SETTING_KEYS.items()}
+_SLOTS = setting_slots(
+    SETTING_KEYS,
+    temperature=within(0, 2),
+    max_tokens=within(1),
+    stop=stop_sequences(5, blank=True),
+    top_logprobs=beside_logprobs,
+)
 _PLACEHOLDER = State(SIGNATURE, PLACEHOLDER_SIGNATURE)
 _HARMS = ("HARASSMENT", "HATE_SPEECH", "SEXUALLY_EXPLICIT", "DANGEROUS_CONTENT")
 
 
 def encode_request(request: Request, job: Conversion) -> Json:
     options = job.options
-    body: Json = {"contents": _encode_contents(request, needs_placeholder(request.family, job))}
+    body: Json = {"contents": _encode_contents(request, job)}
     if request.system:
-        body["systemInstruction"] = {
-            "parts": [encode_part(part) for message in request.system for part in message.parts]
-        }
+        parts: list[Json] = []
+        for message in request.system:
+            parts += encode_parts(message)
+        body["systemInstruction"] = {"parts": parts}
     if request.tools:
-        body["tools"] = [{"functionDeclarations": [_encode_tool(tool) for tool in request.tools]}]
-        if request.choice:
+        body["tools"] = [{"functionDeclarations": _encode_tools(request.tools)}]
+        if request.choice is not None:
             body["toolConfig"] = {"functionCallingConfig": _encode_choice(request.choice)}
     if request.web_search and not (request.choice and request.choice.mode == "none"):  # no choice governs it here
         _add_search(request.web_search, request, body, job)
+    if request.settings or request.output or options.gemini_supports_images:
+        _write_config(request, body, job)
+    if options.gemini_safety_setting:
+        _write_safety(options.gemini_safety_setting, body)
+    return body
+
+
+def _write_config(request: Request, body: Json, job: Conversion) -> None:
     config: Json = {}
-    if request.settings:
-        if not only_limit(request.settings, 1):
-            _fit_settings(request, job)
-        write_settings(request.settings, _KEYS, config, job)
-    if request.output:
+    if not request.tools:
+        request.settings.pop("parallel_calls", None)
+    write_settings(request, _SLOTS, config, job)
+    if request.output is not None:
         config["responseMimeType"] = "application/json"
         if request.output.schema is not None:
             config["responseJsonSchema"] = request.output.described_schema()
-    if options.gemini_supports_images and options.gemini_supports_images(request.model):
+    if job.options.gemini_supports_images and job.options.gemini_supports_images(request.model):
         config["responseModalities"] = ["TEXT", "IMAGE"]
     if config:
         body["generationConfig"] = config
-    if options.gemini_safety_setting:
-        thresholds = ((name := f"HARM_CATEGORY_{harm}", options.gemini_safety_setting(name)) for harm in _HARMS)
-        if safety := [
-            {"category": category, "threshold": threshold} for category, threshold in thresholds if threshold
-        ]:
-            body["safetySettings"] = safety
-    return body
+
+
+def _write_safety(threshold_for: Callable[[str], str | None], body: Json) -> None:
+    thresholds = ((name := f"HARM_CATEGORY_{harm}", threshold_for(name)) for harm in _HARMS)
+    if safety := [{"category": category, "threshold": threshold} for category, threshold in thresholds if threshold]:
+        body["safetySettings"] = safety
 
 
 def needs_placeholder(family: str, job: Conversion) -> bool:
@@ -61,33 +70,27 @@ def needs_placeholder(family: str, job: Conversion) -> bool:
     return gemini_model(family).checks_signatures if chosen is None else chosen
 
 
-def _fit_settings(request: Request, job: Conversion) -> None:
-    settings = request.settings
-    if not request.tools:
-        settings.pop("parallel_calls", None)
-    clamp_setting(settings, "temperature", 0, 2, job)
-    clamp_setting(settings, "max_tokens", 1, None, job)
-    fit_stop_sequences(settings, 5, True, job)
-    drop_idle_top_logprobs(settings, job)
-
-
-def _encode_contents(request: Request, placeholder: bool) -> list[Json]:
+def _encode_contents(request: Request, job: Conversion) -> list[Json]:
     """Neighbours of one role are merged, but results share their content with nothing else."""
     contents: list[Json] = []
-    role = ""
+    role, placeholder = "", None
     for message in request.messages:
         calls = message.calls
-        if placeholder and calls and calls[0].state is None:  # only the first call of a step is ever signed
-            calls[0].state = _PLACEHOLDER
-        parts = list(map(encode_part, message.parts))
+        if calls is not None:
+            placeholder = needs_placeholder(request.family, job) if placeholder is None else placeholder
+            if placeholder and calls[0].state is None:  # only the first call of a step is ever signed
+                calls[0].state = _PLACEHOLDER
+        parts = encode_parts(message)
         if message.role is role:
             contents[-1]["parts"] += parts
         else:
             role = message.role
             contents.append({"role": "model" if role is ASSISTANT else "user", "parts": parts})
-        if calls:
-            role = ""
-            contents.append({"role": "user", "parts": list(map(_encode_result, calls))})
+        if calls is not None:
+            role, parts = "", []
+            for call in calls:
+                parts.append(_encode_result(call))
+            contents.append({"role": "user", "parts": parts})
     return contents
 
 
@@ -107,11 +110,14 @@ def _encode_result(call: Call) -> Json:
     return {"functionResponse": reply}
 
 
-def _encode_tool(tool: Tool) -> Json:
-    encoded = {"name": tool.name, "description": tool.description, "parametersJsonSchema": tool.schema}
-    if not tool.description:
-        del encoded["description"]
-    return encoded
+def _encode_tools(tools: list[Tool]) -> list[Json]:
+    declarations = []
+    for tool in tools:
+        encoded = {"name": tool.name, "description": tool.description, "parametersJsonSchema": tool.schema}
+        if not tool.description:
+            del encoded["description"]
+        declarations.append(encoded)
+    return declarations
 
 
 def _encode_choice(choice: ToolChoice) -> Json:

@@ -56,7 +56,7 @@ def decode_response(payload: Json, job: Conversion) -> Response:
             else:
                 text.annotations = read_logprobs(candidate, at)
         reason, raw, where = read_finish(candidate, at) or NO_FINISH
-        response.choices.append(Choice(parts, reason, raw, where, at, position))
+        response.choices.append(Choice(parts, at, position, reason, raw, where))
         if job.same_format:
             keep_own_fields(candidate, response.choices[-1], job)
     if "promptFeedback" in payload and is_blocked(payload, job):

@@ -1,7 +1,7 @@
 """Google's JSON: a key may be in snake_case, and one object may stand for a list of it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from ...core import fields
 from ...core.paths import At, Json
@@ -31,6 +31,8 @@ def either(holder: Json, camel: str, snake: str) -> str:
     return snake if snake in holder and holder.get(camel) is None else camel
 
 
-def each(holder: Json, key: str, at: At) -> Iterator[tuple[Json, At]]:
+def each(holder: Json, key: str, at: At) -> list[tuple[Json, At]]:
     value = holder.get(key)
-    return iter([(value, (at, key))]) if isinstance(value, dict) else fields.mappings(holder, key, at)
+    if type(value) is list and len(value) == 1 and type(value[0]) is dict:
+        return [(value[0], (at, key, 0))]
+    return [(value, (at, key))] if isinstance(value, dict) else list(fields.mappings(holder, key, at))

@@ -9,7 +9,7 @@ from ...ir.request import SYSTEM
 from ...ir.response import FAILED, FILTERED, LENGTH, STOP, TOOL_CALLS
 from ...ir.traits import AnswerTraits, IdRules, RequestTraits, SchemaRules
 from ...models import PLACEHOLDER_SIGNATURE, gemini_model
-from ...passes.history import TOOL
+from ...passes.content import TOOL
 from ...passes.media import GOOGLE_FILES, PDF
 
 SETTING_KEYS = {

@@ -8,11 +8,14 @@ from ...core.paths import At, Json, label
 from ...ir.request import OutputFormat, Tool
 
 _IMAGE_DETAILS = ("low", "high", "auto", "original")
+TOOL_DEFAULTS = {"defer_loading": False, "async": False, "allowed_callers": ["direct"]}
 GRAMMAR_KEYS = frozenset({"syntax", "definition"})
 _FORMAT_KEYS = frozenset({"type", "name", "description", "schema", "strict"})
 
 
-def read_function(function: Json, at: At) -> Tool:
+def read_function(function: Json, keys: frozenset[str], at: At, job: Conversion) -> Tool:
+    if not keys.issuperset(function):
+        job.drop_others(function, keys, at, defaults=TOOL_DEFAULTS)
     name, description, strict = function.get("name"), function.get("description", ""), function.get("strict", False)
     if not (name and type(name) is str and type(description) is str and type(strict) is bool):
         name, description = fields.required_string(function, "name", at), fields.string(function, "description", at)

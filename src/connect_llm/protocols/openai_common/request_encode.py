@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 
 from ...core.conversion import Conversion
-from ...core.paths import Json
+from ...core.paths import At, Json
 from ...ir.parts import Text
 from ...ir.request import SYSTEM, Message, OutputFormat, Request
-from ..common.settings import clamp_setting, drop_setting, fit_identifier
+from ..common.settings import Fit, hashed_past, report_setting, within
 from .wire import NAME
 
 _JSON_WORD = re.compile("json", re.IGNORECASE)
@@ -22,16 +22,20 @@ def output_spec(output: OutputFormat) -> Json:
     return spec
 
 
-def fit_settings(request: Request, job: Conversion) -> None:
-    settings = request.settings
-    if not request.tools:
-        settings.pop("parallel_calls", None)  # it limits nothing, and is refused without tools
-    clamp_setting(settings, "temperature", 0, 2, job)
-    clamp_setting(settings, "top_p", 0, 1, job)
-    for name in settings.keys() & {"user", "safety_identifier", "cache_key"}:
-        fit_identifier(settings, name, 64)
-    if "service_tier" in settings and settings["service_tier"][0] not in _TIERS:
-        drop_setting(settings, "service_tier", "is not one that the target has", job)
+def _fit_tier(tier: str, at: At, request: Request, job: Conversion) -> str | None:
+    if tier in _TIERS:
+        return tier
+    report_setting("service_tier", tier, at, "is not one that the target has", job)
+    return None
+
+
+SETTING_FITS: dict[str, Fit] = {
+    "temperature": within(0, 2),
+    "top_p": within(0, 1),
+    "parallel_calls": lambda value, at, request, job: value if request.tools else None,  # it is refused without tools
+    "service_tier": _fit_tier,
+    **dict.fromkeys(("user", "safety_identifier", "cache_key"), hashed_past(64)),
+}
 
 
 def says_json(messages: Sequence[Message]) -> bool:
@@ -43,4 +47,4 @@ def ensure_json_word(request: Request, job: Conversion) -> None:
     output = request.output
     if output and output.schema is None and not (says_json(request.system) or says_json(request.messages)):
         job.report("json_instruction_added", output.at, "JSON mode needs the word JSON, so a message was added")
-        request.messages = [*request.messages, Message(SYSTEM, [Text("Respond in JSON.")], output.at)]
+        request.messages.append(Message(SYSTEM, "Respond in JSON.", output.at))

@@ -7,6 +7,7 @@ from ...core.errors import wrong_type
 from ...core.paths import At, Json
 from ...ir.parts import ENCRYPTED, PHASE, Annotations, Call, File, Opaque, Part, Refusal, State, Text, Thought
 from ...passes.media import file_from_bytes, file_from_data, file_from_url
+from ...passes.unsealing import read_state
 from ..common.marks import MARK_KEYS, read_mark
 from ..openai_common.annotations import read_citations, read_logprobs
 from ..openai_common.request_decode import read_detail
@@ -20,7 +21,7 @@ _THOUGHT_KEYS = ITEM_KEYS | {"summary", "content", "encrypted_content", "format"
 _BARE_TEXT_KEYS = frozenset({"type", "text", "annotations", "logprobs", "parsed"})
 _TEXT_KEYS = _BARE_TEXT_KEYS | MARK_KEYS
 _FILE_KEYS = MARK_KEYS | {"type", "image_url", "file_id", "file_data", "file_url", "filename", "detail"}
-_TEXT_TYPES = ("input_text", "output_text", "text")
+_TEXT_TYPES = ("output_text", "input_text", "text")
 _CIPHERTEXT = "gAAAA"
 
 
@@ -39,15 +40,28 @@ def read_content(holder: Json, key: str, at: At, job: Conversion) -> list[Part]:
     return parts
 
 
+def read_message_content(message: Json, at: At, job: Conversion) -> str | list[Part]:
+    content = message.get("content")
+    if type(content) is list and len(content) == 1 and (text := _plain_text(content[0])) is not None:
+        return text
+    return read_content(message, "content", at, job)
+
+
+def _plain_text(item: object) -> str | None:
+    if type(item) is not dict or type(text := item.get("text")) is not str or item.get("type") not in _TEXT_TYPES:
+        return None
+    bare = len(item) == 2 or (
+        _BARE_TEXT_KEYS.issuperset(item) and not (item.get("annotations") or item.get("logprobs"))
+    )
+    return text if bare else None
+
+
 def read_part(item: object, at: At, job: Conversion) -> Part | None:
     if not isinstance(item, dict):
         raise wrong_type(at, "an object", item)
-    kind, text = item.get("type"), item.get("text")
-    if kind in _TEXT_TYPES:
-        plain = len(item) == 2 or (
-            _BARE_TEXT_KEYS.issuperset(item) and not (item.get("annotations") or item.get("logprobs"))
-        )
-        return Text(text) if plain and type(text) is str else _read_text(item, at, job)
+    if item.get("type") in _TEXT_TYPES:
+        text = _plain_text(item)
+        return _read_text(item, at, job) if text is None else Text(text)
     kind = fields.required_string(item, "type", at)
     if kind == "refusal":
         job.drop_others(item, {"type", "refusal"}, at)
@@ -109,20 +123,24 @@ def read_call(item: Json, at: At, job: Conversion) -> Call:
     return Call(id, name, arguments, at)
 
 
-def read_thought(item: Json, at: At, job: Conversion) -> Thought:
-    """The full reasoning if the item has it, else its summary."""
-    job.has_reasoning = True
-    job.drop_others(item, _THOUGHT_KEYS, at)
+def read_thought(item: Json, at: At, job: Conversion) -> Thought | None:
+    """The full reasoning if the item has it, else its summary. None if it holds nothing of use."""
+    if not _THOUGHT_KEYS.issuperset(item):
+        job.drop_others(item, _THOUGHT_KEYS, at)
     full = "".join(_reasoning_texts(item, "content", at, job)) if item.get("content") else ""
     summary = PARAGRAPH.join(_reasoning_texts(item, "summary", at, job)) if item.get("summary") else ""
-    return Thought(full or summary, at, read_encrypted(item, at), not full)
+    state = read_encrypted(item, at, job) if "encrypted_content" in item else None
+    if full or summary or state or job.is_answer:
+        job.has_reasoning = True
+    return Thought(full or summary, at, state, not full) if full or summary or state else None
 
 
-def read_encrypted(item: Json, at: At) -> State | None:
+def read_encrypted(item: Json, at: At, job: Conversion) -> State | None:
     data = fields.string(item, "encrypted_content", at)
-    if not data:
+    state = read_state(ENCRYPTED, data, (at, "encrypted_content"), True, job) if data else None
+    if state is None:
         return None
-    state = State(ENCRYPTED, data, (at, "encrypted_content"), fields.string(item, "id", at))
+    state.id = fields.string(item, "id", at)
     if isinstance(summary := item.get("summary"), list) and len(summary) > 1:
         texts = (fields.string(part, "text", where) for part, where in fields.mappings(item, "summary", at))
         state.parts = ",".join([str(len(text)) for text in texts if text])

@@ -1,92 +1,94 @@
 """Writing a request."""
 
-from collections.abc import Sequence
-
 from ...core.conversion import Conversion
 from ...core.paths import Json
 from ...ir.parts import Call, File, Part, Refusal, Text, Thought
-from ...ir.request import ASSISTANT, Message, Request, Tool, ToolChoice, WebSearch
+from ...ir.request import ASSISTANT, Message, OutputFormat, Request, ToolChoice, WebSearch
 from ...passes.media import name_of
 from ..common import web_search
 from ..common.marks import BREAKPOINT, write_mark
-from ..common.settings import clamp_setting, only_limit, write_settings
+from ..common.settings import setting_slots, within, write_settings
 from ..openai_common import request_encode as common
-from .content_encode import encode_call, encode_message, encode_thought
+from .content_encode import encode_call, encode_message, encode_output_text, encode_thought
 from .wire import LOGPROBS, SETTING_KEYS
 
-_KEYS = {name: key for key, name in SETTING_KEYS.items()}
+_SLOTS = setting_slots(SETTING_KEYS, **common.SETTING_FITS, max_tokens=within(16))
 
 
 def encode_request(request: Request, job: Conversion) -> Json:
     body: Json = {"model": request.model}
-    if request.output:
+    if request.output is not None:
         common.ensure_json_word(request, job)
     messages = request.messages
-    if request.system and _needs_system_in_input(request):
-        messages = [*request.system, *messages]
-    elif request.system:
-        texts = [part.text for message in request.system for part in message.parts if isinstance(part, Text)]
-        body["instructions"] = "\n".join(texts)
+    if request.system:
+        if (instructions := _instructions(request)) is None:
+            messages = request.system + messages
+        else:
+            body["instructions"] = instructions
     body["input"] = _encode_items(messages, job)
     if request.tools or request.web_search:
-        body["tools"] = [_encode_tool(tool) for tool in request.tools]
-        if request.web_search:
-            body["tools"].insert(request.web_search.position, _encode_search(request.web_search, job))
-        if request.choice:
+        body["tools"] = _encode_tools(request, job)
+        if request.choice is not None:
             body["tool_choice"] = _encode_choice(request.choice)
-    if request.output and request.output.schema is None:
-        body["text"] = {"format": {"type": "json_object"}}
-    elif request.output:
-        body["text"] = {"format": {"type": "json_schema", **common.output_spec(request.output)}}
+    if request.output is not None:
+        body["text"] = {"format": _encode_output(request.output)}
     body["store"] = False
-    if request.settings:
-        if not only_limit(request.settings, 16):
-            _fit_settings(request, body, job)
-        write_settings(request.settings, _KEYS, body, job)
+    if settings := request.settings:
+        if "verbosity" in settings:
+            body.setdefault("text", {})["verbosity"] = settings.pop("verbosity")[0]
+        if "logprobs" in settings and settings.pop("logprobs"):
+            body["include"] = [LOGPROBS]
+        write_settings(request, _SLOTS, body, job)
     if request.stream:
         body["stream"] = True
     return body
 
 
-def _needs_system_in_input(request: Request) -> bool:
-    """`instructions` can hold no cache mark, and JSON mode does not look for its word there."""
+def _instructions(request: Request) -> str | None:
+    """None if the system text must be input: instructions hold no cache mark, nor the word that JSON mode needs."""
     if request.output and request.output.schema is None and not common.says_json(request.messages):
-        return True
+        return None
+    texts = []
     for message in request.system:
-        for part in message.parts:
-            if isinstance(part, Text) and part.cache is not None and part.cache.field == BREAKPOINT:
-                return True
-    return False
+        if isinstance(message.content, str):
+            texts.append(message.content)
+            continue
+        for part in message.content:
+            if isinstance(part, Text):
+                if part.cache is not None and part.cache.field == BREAKPOINT:
+                    return None
+                texts.append(part.text)
+    return "\n".join(texts)
 
 
-def _fit_settings(request: Request, body: Json, job: Conversion) -> None:
-    settings = request.settings
-    common.fit_settings(request, job)
-    clamp_setting(settings, "max_tokens", 16, None, job)
-    if "verbosity" in settings:
-        body.setdefault("text", {})["verbosity"] = settings.pop("verbosity")[0]
-    if settings.pop("logprobs", None):
-        body["include"] = [LOGPROBS]
+def _encode_output(output: OutputFormat) -> Json:
+    return {"type": "json_object"} if output.schema is None else {"type": "json_schema", **common.output_spec(output)}
 
 
-def _encode_items(messages: Sequence[Message], job: Conversion) -> list[Json]:
+def _encode_items(messages: list[Message], job: Conversion) -> list[Json]:
     items: list[Json] = []
     for message in messages:
+        text = message.content
         if message.role is not ASSISTANT:
-            parts = message.parts
-            if len(parts) == 1 and type(text := parts[0]) is Text and text.cache is None:
-                content = [{"type": "input_text", "text": text.text}]
-            else:
-                content = _encode_input(parts, job)
+            content = [{"type": "input_text", "text": text}] if type(text) is str else _encode_input(message.parts, job)
             items.append({"type": "message", "role": message.role, "content": content})
             continue
-        _encode_turn(message.parts, items)
-        for call in message.calls:
-            result = call.result
-            assert result is not None
-            output = result.content if isinstance(result.content, str) else _encode_input(result.content, job)
-            kind = "function_call_output" if call.origin is None else "custom_tool_call_output"
-            items.append({"type": kind, "call_id": call.id, "output": output})
+        calls = message.calls
+        if type(text) is not str:
+            _encode_turn(message.parts, items)
+        else:
+            if text:
+                items.append(encode_message([encode_output_text(text)], None))
+            if calls is not None:
+                for call in calls:
+                    items.append(encode_call(call))
+        if calls is not None:
+            for call in calls:
+                result = call.result
+                assert result is not None
+                output = result.content if isinstance(result.content, str) else _encode_input(result.content, job)
+                kind = "function_call_output" if call.origin is None else "custom_tool_call_output"
+                items.append({"type": kind, "call_id": call.id, "output": output})
     return items
 
 
@@ -106,7 +108,7 @@ def _encode_turn(parts: list[Part], items: list[Json]) -> None:
             calls.append(encode_call(part))
         elif type(part) is Text or type(part) is Refusal:
             if type(part) is Text:
-                encoded, phase = {"type": "output_text", "text": part.text, "annotations": []}, part.state
+                encoded, phase = encode_output_text(part.text), part.state
             else:
                 encoded, phase = {"type": "refusal", "refusal": part.text}, None
             if content is None or phase is not None or thoughts:
@@ -140,23 +142,27 @@ def _encode_file(file: File) -> Json:
     return {"type": "input_file", "filename": name_of(file), "file_data": file.as_url()}
 
 
-def _encode_tool(tool: Tool) -> Json:
-    encoded: Json
-    if tool.origin is None:  # left out, `strict` would be true
-        encoded = {
-            "type": "function",
-            "name": tool.name,
-            "description": tool.description,
-            "parameters": tool.schema,
-            "strict": tool.strict,
-        }
-    else:
-        encoded = {"type": "custom", "name": tool.name, "description": tool.description}
-        if tool.grammar:
-            encoded["format"] = {"type": "grammar", "syntax": tool.grammar[0], "definition": tool.grammar[1]}
-    if not tool.description:
-        del encoded["description"]
-    return encoded
+def _encode_tools(request: Request, job: Conversion) -> list[Json]:
+    tools = []
+    for tool in request.tools:
+        if tool.origin is None:  # left out, `strict` would be true
+            encoded = {
+                "type": "function",
+                "name": tool.name,
+                "description": tool.description,
+                "parameters": tool.schema,
+                "strict": tool.strict,
+            }
+        else:
+            encoded = {"type": "custom", "name": tool.name, "description": tool.description}
+            if tool.grammar:
+                encoded["format"] = {"type": "grammar", "syntax": tool.grammar[0], "definition": tool.grammar[1]}
+        if not tool.description:
+            del encoded["description"]
+        tools.append(encoded)
+    if request.web_search is not None:
+        tools.insert(request.web_search.position, _encode_search(request.web_search, job))
+    return tools
 
 
 def _encode_choice(choice: ToolChoice) -> str | Json:

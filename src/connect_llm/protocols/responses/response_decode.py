@@ -38,7 +38,7 @@ def decode_response(payload: Json, job: Conversion) -> Response:
         if not isinstance(item, dict):
             raise wrong_type(("output", index), "an object", item)
         parts += read_item(item, ("output", index), job)
-    return Response(id, model, created, [Choice(parts, *read_finish(payload, ROOT, job))], NO_USAGE)
+    return Response(id, model, created, [Choice(parts, ROOT, 0, *read_finish(payload, ROOT, job))], NO_USAGE)
 
 
 def read_head(response: Json, at: At) -> tuple[str, str, int | None]:
@@ -77,7 +77,7 @@ def read_item(item: Json, at: At, job: Conversion) -> list[Part]:
         return [read_answer_call(item, at, job)]
     if kind == "reasoning":
         thought = read_thought(item, at, job)
-        return [thought] if thought.text or thought.state else []
+        return [thought] if thought else []
     return [read_other(fields.required_string(item, "type", at), item, at, job)]
 
 

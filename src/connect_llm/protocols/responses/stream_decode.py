@@ -290,9 +290,8 @@ class StreamDecoder(Decoder):
             if self.speaking.kind is SUMMARY and len(summary := fields.dicts_in(given, "summary")) > len(item.parts):
                 for index, part in summary:
                     self._whole_text(item, SUMMARY, index, fields.string(part, "text", at), at)
-            self._end_thought(item, read_encrypted(given, at), at)
-        else:
-            thought = read_thought(given, at, self.job)
+            self._end_thought(item, read_encrypted(given, at, self.job), at)
+        elif thought := read_thought(given, at, self.job):
             self._whole_text(item, SUMMARY if thought.summary else THOUGHT, 0, thought.text, at)
             self._end_thought(item, thought.state, at)
 
@@ -335,7 +334,7 @@ class StreamDecoder(Decoder):
             if not item.done:
                 self._complete(item, given, (at, index))
             elif item.type == "reasoning" and not item.has_state:
-                self._end_thought(item, read_encrypted(given, (at, index)), (at, index))
+                self._end_thought(item, read_encrypted(given, (at, index), self.job), (at, index))
 
     def _recover_calls(self, output: list[object], at: At) -> None:
         """Calls can be told apart by their ids, wherever they stand."""

@@ -4,7 +4,7 @@ from ...core import fields
 from ...core.context import ToolKey
 from ...core.conversion import Conversion
 from ...core.errors import wrong_type
-from ...core.paths import At, Json
+from ...core.paths import ROOT, At, Json
 from ...ir.request import Request, Tool, ToolChoice, WebSearch
 from ..common import web_search
 from ..openai_common import request_decode as common
@@ -12,14 +12,17 @@ from .wire import TOOL_SEARCH
 
 _TOOL_KEYS = frozenset({"type", "name", "description", "parameters", "strict", "format", "execution"})
 _LOADED_KEYS = _TOOL_KEYS | {"defer_loading"}  # of a tool that a search has found, which is deferred no more
-_DEFAULTS = {"defer_loading": False, "async": False, "allowed_callers": ["direct"]}
 
 
-def read_tools(holder: Json, at: At, request: Request, job: Conversion) -> None:
+def read_tools(holder: Json, request: Request, job: Conversion, at: At = ROOT) -> None:
     keys = _LOADED_KEYS if holder.get("type") == "tool_search_output" else _TOOL_KEYS
-    for item, where in fields.mappings(holder, "tools", at):
-        kind = fields.string(item, "type", where) or "function"
-        if kind == "namespace":
+    for index, item in enumerate(fields.array(holder, "tools", at)):
+        where = (at, "tools", index)
+        if not isinstance(item, dict):
+            raise wrong_type(where, "an object", item)
+        if item.get("type") == "function":
+            request.tools.append(common.read_function(item, keys, where, job))
+        elif (kind := fields.string(item, "type", where) or "function") == "namespace":
             request.tools += _read_namespace(item, keys, where, job)
         elif kind.startswith("web_search") and request.web_search is None:
             request.web_search = _read_search(item, where, job)
@@ -43,20 +46,20 @@ def _read_namespace(item: Json, keys: frozenset[str], at: At, job: Conversion) -
 
 def _read_tool(kind: str, item: Json, namespace: str, keys: frozenset[str], at: At, job: Conversion) -> Tool | None:
     if kind == "function":
-        tool = common.read_function(item, at)
+        tool = common.read_function(item, keys, at, job)
         if namespace:
             tool.origin = ToolKey(tool.name, namespace)
     elif kind == "custom":
         grammar = fields.mapping(item, "format", at)
         job.drop_others(grammar, common.GRAMMAR_KEYS | {"type"}, (at, "format"))
+        job.drop_others(item, keys, at, defaults=common.TOOL_DEFAULTS)
         tool = common.read_custom(item, namespace, grammar, at)
     elif kind == "tool_search" and item.get("execution") == "client":
-        tool = common.read_function(item | {"name": TOOL_SEARCH}, at)
+        tool = common.read_function(item | {"name": TOOL_SEARCH}, keys, at, job)
         tool.origin = ToolKey(TOOL_SEARCH, "", "search")
     else:
         job.drop_type("hosted_tool_omitted", at, kind)
         return None
-    job.drop_others(item, keys, at, defaults=_DEFAULTS)
     return tool
 
 
@@ -76,7 +79,11 @@ def _read_search(config: Json, at: At, job: Conversion) -> WebSearch:
     return search
 
 
-def read_choice(choice: object, at: At, job: Conversion) -> ToolChoice:
+def read_choice(payload: Json, request: Request, job: Conversion) -> None:
+    request.choice = _read_choice(payload["tool_choice"], "tool_choice", job)
+
+
+def _read_choice(choice: object, at: At, job: Conversion) -> ToolChoice:
     if isinstance(choice, str):
         return ToolChoice(common.read_mode(choice, at), at)
     if not isinstance(choice, dict):

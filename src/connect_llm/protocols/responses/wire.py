@@ -36,7 +36,6 @@ _REQUEST_TRAITS = RequestTraits(
     takes_file=_takes_file,
     takes_url=is_public_url,
     takes_state=_takes_state,
-    file_ids="openai",
     image_detail=True,
     custom_tools=True,
     refusals=True,

@@ -1,0 +1,100 @@
+"""Fitting the parts of a message, or of a tool's result, to what the target takes in that place."""
+
+from ..core.conversion import Conversion
+from ..core.errors import invalid
+from ..ir.parts import Call, File, Part, Refusal, Result, Text, Thought
+from ..ir.request import ASSISTANT, USER, Message, Request
+from ..ir.traits import RequestTraits
+from .media import fit_file
+
+TOOL = "tool"  # the place of media in a result
+ATTACHMENTS = "Attachments of tool call "
+
+
+def fit_message(message: Message, traits: RequestTraits, job: Conversion) -> None:
+    parts = message.parts
+    for part in parts:
+        if type(part) is not Text or not part.text or part.text.isspace():
+            parts = message.content = fit_parts(parts, message.role, traits, job)
+            if message.role is ASSISTANT:
+                message.calls = [part for part in parts if type(part) is Call] or None
+            return
+
+
+def fit_result(result: Result, traits: RequestTraits, job: Conversion) -> bool:
+    """True if it holds media that `move_media` must take out."""
+    if result.is_error and not traits.error_flag:
+        job.report("tool_result_error_flag_omitted", result.at, "the target cannot mark a result as an error")
+    parts = result.content
+    if isinstance(parts, str):
+        return False
+    if len(parts) != 1 or type(parts[0]) is not Text or parts[0].cache is not None:
+        parts = fit_parts(parts, TOOL, traits, job)
+        if _leaving(parts, traits):
+            result.content = parts
+            job.report("tool_result_media_moved", result.at, "a result's media follows it in a user message")
+            return True
+    result.content = _simplest(parts)
+    return False
+
+
+def _leaving(parts: list[Part], traits: RequestTraits) -> list[Part]:
+    return [part for part in parts if isinstance(part, File) and not traits.takes_file(part, TOOL)]
+
+
+def _simplest(parts: list[Part]) -> str | list[Part]:
+    return parts[0].text if len(parts) == 1 and type(parts[0]) is Text and parts[0].cache is None else parts or ""
+
+
+def move_media(request: Request, traits: RequestTraits) -> None:
+    """Put media that a result cannot hold in a user message after the results. The calls have their final ids."""
+    messages: list[Message] = []
+    for message in request.messages:
+        messages.append(message)
+        moved: list[Part] = []
+        for call in message.calls or ():
+            assert call.result is not None
+            parts = call.result.content
+            if isinstance(parts, list) and (leaving := _leaving(parts, traits)):
+                moved += [Text(f"{ATTACHMENTS}{call.id or call.name}:"), *leaving]
+                gone = set(map(id, leaving))
+                call.result.content = _simplest([part for part in parts if id(part) not in gone])
+        if moved:
+            messages.append(Message(USER, moved, message.at))
+    request.messages = messages
+
+
+def fit_parts(parts: list[Part], place: str, traits: RequestTraits, job: Conversion) -> list[Part]:
+    kept: list[Part] = []
+    space = ""  # blank text that the target refuses alone, and that may be all that keeps two texts apart
+    for part in parts:
+        fitted = part if type(part) is Text else _fit_part(part, place, traits, job)
+        if type(fitted) is Text:
+            if not fitted.text or (not traits.blank_text and fitted.text.isspace()):
+                space = fitted.text
+                if fitted.state is None:
+                    continue
+            if space and kept and type(kept[-1]) is Text:
+                kept[-1].text += space
+        if fitted is not None:
+            space = ""
+            kept.append(fitted)
+    while not traits.dangling_reasoning and kept and type(kept[-1]) is Thought:
+        job.report("encrypted_reasoning_omitted", kept[-1].at, "reasoning needs the item that followed it")
+        kept.pop()
+    return kept
+
+
+def _fit_part(part: Part, place: str, traits: RequestTraits, job: Conversion) -> Part | None:
+    if type(part) is File:
+        return fit_file(part, USER if place is TOOL else place, traits, job)
+    if type(part) is Refusal and not (traits.refusals and place is ASSISTANT):
+        job.report("refusal_as_text", part.at, "a refusal became text")
+        return Text(part.text)
+    if place is not ASSISTANT:
+        if type(part) is Call:
+            raise invalid(part.at, "only the assistant can call a tool")
+        if type(part) is Thought:
+            job.report("unsupported_content_block", part.at, "only the assistant can hold reasoning")
+            return None
+    return part
