@@ -3,7 +3,6 @@
 from .core.conversion import Conversion
 from .core.failure import Failure
 from .core.paths import ROOT, Json
-from .ir.sink import Encoder
 from .passes.lifecycle import Lifecycle
 from .protocols.base import Decoder, Protocol
 from .protocols.common.failures import errors_in, hide_secrets, read_failure
@@ -31,11 +30,10 @@ def pass_on(answer: Json, protocol: Protocol, model: str, job: Conversion) -> Fa
 class StreamCopier(Decoder):
     """Passes on a stream in its own format, watching only for its usage and its end."""
 
-    __slots__ = ("begun", "encoder", "model")
+    __slots__ = ("begun", "model")
 
-    def __init__(self, protocol: Protocol, life: Lifecycle, job: Conversion, encoder: Encoder) -> None:
+    def __init__(self, protocol: Protocol, life: Lifecycle, job: Conversion) -> None:
         Decoder.__init__(self, protocol, life, job)
-        self.encoder = encoder
         self.begun = False
         self.model = client_model(job)
 
@@ -48,8 +46,8 @@ class StreamCopier(Decoder):
         elif not life.ended:
             life.ended = protocol.is_final(event, self.begun)
         self.begun = True
-        self.encoder.follow(event)
-        self.encoder.out.append(event)
+        life.encoder.follow(event)
+        life.encoder.out.append(event)
 
     def after_failure(self, event: Json) -> None:
         self.feed(event)

@@ -40,7 +40,7 @@ def convert_via(hops: Sequence[Pair], payload: object, job: Conversion) -> Conve
         tools = {**tools, **{name: tools.get(key.name, key) for name, key in renamed.items()}}
     result = _finish(hops[-1], body, request, (asked, wants_usage, tools, call_ids), True, job)
     job.route = replace(route, steps=tuple(pair.route.steps[0] for pair in hops))
-    return job.result(result.value, result.stream)
+    return job.result(result.value, result.stream, None)
 
 
 def peek(pair: Pair, payload: object) -> tuple[str, bool]:
@@ -142,7 +142,7 @@ def _finish(
     if job.losses and options.tool_loss_policy != "allow":
         _enforce(options.tool_loss_policy, job)
     context._notes = notes
-    return job.result(body, request.stream)
+    return job.result(body, request.stream, None)
 
 
 def _merge(body: Json, extra: Json) -> None:

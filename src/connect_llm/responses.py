@@ -7,8 +7,8 @@ from .core.conversion import Conversion
 from .core.errors import ConversionError, wrong_type
 from .core.failure import Cause, Failure
 from .core.paths import ROOT, Json
-from .core.result import ConversionResult, ErrorResult, new_result
-from .core.usage import NO_USAGE, record_of
+from .core.result import ConversionResult, ErrorResult
+from .core.usage import Record, record_of
 from .ir.response import Choice, Response
 from .passes.presenting import Presenter
 from .passes.response import fit_response
@@ -18,19 +18,23 @@ from .routes import Pair
 
 
 def convert(pair: Pair, payload: object, job: Conversion) -> ConversionResult:
-    body = payload if type(payload) is dict else load_answer(payload, job)
-    if pair.reader is not pair.writer:
-        return present(decode(pair.reader, body, job), pair, job)
-    body = job.own(body, ROOT)
-    failure = pass_on(body, pair.reader, client_model(job), job)
-    return new_result(body, job.snapshot(False)) if failure is None else _error_result(body, failure, pair, job)
+    body, reader = payload if type(payload) is dict else load_answer(payload, job), pair.reader
+    if job.same_format:
+        body = job.own(body, ROOT)
+        failure = pass_on(body, reader, client_model(job), job)
+        result = job.result(body, False, job.usage)
+        return result if failure is None else _error_result(result, failure, pair)
+    response, usage = decode(reader, body, job), None
+    if raw := reader.raw_usage(body):
+        response.usage, usage = reader.decode_usage(raw), record_of(raw, job)
+    return present(response, usage, pair, job, False)
 
 
 def load_answer(payload: object, job: Conversion) -> Json:
-    if isinstance(payload, (dict, list)):
-        value, job.parsed = payload, False
-    else:
+    if type(payload) is str or not isinstance(payload, (dict, list)):
         value = job.load_any(payload)
+    else:
+        value, job.parsed = payload, False
     if isinstance(value, dict):
         return value
     if isinstance(value, list) and len(value) == 1 and isinstance(value[0], dict) and is_error(value[0]):
@@ -39,29 +43,25 @@ def load_answer(payload: object, job: Conversion) -> Json:
 
 
 def decode(protocol: Protocol, body: Json, job: Conversion) -> Response:
+    """All but its usage."""
     if is_error(body):
         id, model = (value if isinstance(value := body.get(key), str) else "" for key in ("id", "model"))
-        response = Response(id, model, None, [], NO_USAGE, read_failure(body))
-    else:
-        response = protocol.decode_response(body, job)
-        if not response.choices and response.failure is None:
-            response.choices.append(Choice([]))
-    if raw := protocol.raw_usage(body):
-        response.usage, job.usage_record = protocol.decode_usage(raw), record_of(raw, job)
+        return Response(id, model, None, [], None, read_failure(body))
+    response = protocol.decode_response(body, job)
+    if not response.choices and response.failure is None:
+        response.choices.append(Choice(""))
     return response
 
 
-def present(response: Response, pair: Pair, job: Conversion, reported: bool = False) -> ConversionResult:
+def present(response: Response, usage: Record, pair: Pair, job: Conversion, reported: bool) -> ConversionResult:
     fit_response(response, Presenter(pair.reader.answer_traits, pair.writer.answer_traits, job), reported)
-    body = pair.writer.encode_response(response, job)
-    if response.failure is None:
-        return new_result(body, job.snapshot(False))
-    return _error_result(body, response.failure, pair, job)
+    result = job.result(pair.writer.encode_response(response, job), False, usage)
+    return result if response.failure is None else _error_result(result, response.failure, pair)
 
 
-def _error_result(body: Json, failure: Failure, pair: Pair, job: Conversion, status: int = 0) -> ErrorResult:
+def _error_result(body: ConversionResult, failure: Failure, pair: Pair, status: int = 0) -> ErrorResult:
     status = status or pair.writer.encode_error(failure)[0]
-    return ErrorResult(body, job.snapshot(False), status, failure.retry_after, failure.upstream_message)
+    return ErrorResult(body, status, failure.retry_after, failure.upstream_message)
 
 
 def convert_error(pair: Pair, status: int, body: object, job: Conversion) -> ErrorResult:
@@ -80,5 +80,5 @@ def convert_error(pair: Pair, status: int, body: object, job: Conversion) -> Err
     if job.same_format and in_shape and value["error"].get("message") == encoded["error"]["message"]:
         hide_secrets(value, failure)
         if failure.cause is not Cause.CONTEXT_OVERFLOW:  # which needs the client's own signal
-            return _error_result(value, failure, pair, job, status if status >= 400 else 0)
-    return _error_result(encoded, failure, pair, job)
+            return _error_result(job.result(value, False, None), failure, pair, status if status >= 400 else 0)
+    return _error_result(job.result(encoded, False, None), failure, pair)

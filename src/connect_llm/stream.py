@@ -16,22 +16,22 @@ from .core.errors import ConversionError
 from .core.format import Format
 from .core.options import StreamOptions
 from .core.paths import ROOT, Json
-from .core.result import USAGE, ConversionResult, Snapshot, diagnostics_of
+from .core.result import ConversionResult, diagnostics_of
 from .core.usage import Usage
 from .core.values import Payload
-from .ir.sink import Encoder, LivePart
+from .ir.sink import LivePart
 from .passes.collect import Collector, replay
 from .passes.lifecycle import Lifecycle
 from .passes.presenting import Presenter
-from .passes.stream import PresentingSink
-from .passes.tally import usage_so_far
+from .passes.tally import checked_usage, usage_so_far
 from .protocols.base import Decoder
 from .protocols.common.failures import host_failure
 from .routes import Pair
 
 _DONE = ("[DONE]", b"[DONE]")
 _END: Json = {}  # stands for it
-_DEFAULT_OPTIONS = StreamOptions()
+_LONGEST_RUN = 2**29  # of text that is not held; small integers are quicker
+_TEMPLATE_AFTER = 2  # deltas of a run; a template takes a few to pay for itself
 
 
 class ResponseStreamState:
@@ -47,22 +47,20 @@ class ResponseStreamState:
         "_job",
         "_life",
         "_most",
-        "_numbers",
         "_out",
         "_part",
         "_size_before",
-        "_snapshot",
         "_template",
+        "_texts",
     )
-    _snapshot: Snapshot
+
     _template: DeltaTemplate | None
 
-    def __init__(self, decoder: Decoder, encoder: Encoder) -> None:
+    def __init__(self, decoder: Decoder) -> None:
         self._decoder = decoder
         self._life = decoder.life
         self._job = decoder.job
-        self._out = encoder.out
-        self._numbers = encoder.numbers
+        self._out = decoder.life.encoder.out
         self._closed = False
         self._part: LivePart | None = None  # the part whose deltas take the short way
 
@@ -73,27 +71,29 @@ class ResponseStreamState:
         if part is not None:
             try:
                 text = self._decoder.next_delta(body)
-                plain = type(text) is str and (text.isascii() or text.isprintable())  # a surrogate is neither
             except (LookupError, TypeError, ConversionError):
-                plain = False
-            if plain and (part.chunks is None or part.size + len(text) <= self._most):
-                build = part.build
-                if not text:
+                text = None
+            if type(text) is str and (text.isascii() or text.isprintable()):  # a surrogate is neither
+                if text == "":
                     return []
-                part.size += len(text)
-                if part.chunks is not None:
-                    part.chunks.append(text)
-                if build is None:
-                    return []
-                if self._snapshot[USAGE] is not self._job.usage_record:
-                    self._snapshot = self._job.snapshot(True)
-                if body is not event:
-                    self._template = self._template or DeltaTemplate(build, self._snapshot)
-                    return [self._template.result(text, next(self._numbers), self._snapshot)]
-                result = ConversionResult()
-                result.value = build(text, next(self._numbers))
-                result._snapshot = self._snapshot
-                return [result]
+                size = part.size + len(text)
+                if size <= self._most:
+                    part.size = size
+                    if part.chunks is not None:
+                        part.chunks.append(text)
+                    build = part.build
+                    if build is None:
+                        return []
+                    if body is not event:
+                        self._texts += 1
+                        if self._texts > _TEMPLATE_AFTER:
+                            if self._template is None:
+                                self._template = DeltaTemplate(build, self._life.encoder.numbers, self._job.latest)
+                            return [self._template.result(text, self._job.latest)]
+                    result = ConversionResult()
+                    result.value = build(text, None)
+                    result._snapshot = self._job.latest
+                    return [result]
             self._end_run(part)
         if self._closed:
             raise ConversionError("the stream is finished and takes no more events", status=502)
@@ -116,7 +116,7 @@ class ResponseStreamState:
         return self._results() if self._out else []
 
     def _load(self, event: object) -> Json:
-        if isinstance(event, (str, bytes)) and len(event) < 16 and event.strip() in _DONE:
+        if (type(event) is str or isinstance(event, (str, bytes))) and len(event) < 16 and event.strip() in _DONE:
             return _END
         try:
             return responses.load_answer(event, self._job)
@@ -126,21 +126,23 @@ class ResponseStreamState:
 
     def _begin_run(self, part: LivePart) -> None:
         self._decoder.expects = None
-        if part.is_direct:
+        if (part.build is None) is part.withheld:  # each delta is simply one more event, or else none at all
             self._part = part
             self._size_before = part.size
-            self._most = part.size + self._job.room
-            self._snapshot = self._job.snapshot(True)
-            self._template = None
+            self._most = part.size + (_LONGEST_RUN if part.chunks is None else self._job.room)
+            self._job.latest = self._job.snapshot()
+            self._template, self._texts = None, 0
 
     def _end_run(self, part: LivePart) -> None:
-        self._part, size = None, part.size - self._size_before
-        if size:
-            self._job.room -= 0 if part.chunks is None else size
+        self._part = None
+        if part.size > self._size_before:
+            size = part.size - self._size_before
+            if part.chunks is not None:
+                self._job.room -= size
             self._decoder.took(size)
 
     def _results(self) -> list[ConversionResult]:
-        snapshot, results = self._job.snapshot(True), []
+        snapshot, results = self._job.snapshot(), []
         for value in self._out:
             result = ConversionResult()
             result.value = value
@@ -155,8 +157,11 @@ class ResponseStreamState:
             return []
         if self._part is not None:
             self._end_run(self._part)
-        with self._job:
+        try:
             self._decoder.close()
+        except ConversionError as error:
+            self._job.blame_upstream(error)
+            raise
         self._closed = True
         return self._results()
 
@@ -210,33 +215,39 @@ class ResponseStreamState:
     def _replay(self, payload: object) -> list[ConversionResult]:
         job = self._job
         with job:
-            replay(responses.decode(self._decoder.protocol, responses.load_answer(payload, job), job), self._life)
+            protocol, body = self._decoder.protocol, responses.load_answer(payload, job)
+            response = responses.decode(protocol, body, job)
+            protocol.read_usage(body, job)
+            checked_usage(job)
+            replay(response, self._life)
             self._life.close()
         return self._results()
 
 
 def open_stream(pair: Pair, options: StreamOptions | None, job: Conversion) -> ResponseStreamState:
     reader, writer = pair.reader, pair.writer
-    options = options or _DEFAULT_OPTIONS
-    if not isinstance(options, StreamOptions):
-        raise TypeError(f"options must be a StreamOptions, not {type(options).__name__}; pass a context as context=")
     presenter = Presenter(reader.answer_traits, writer.answer_traits, job)
-    presenter.model = options.model or presenter.model
-    include_usage = presenter.wants_usage if options.include_usage is None else options.include_usage
-    encoder = writer.stream_encoder(job, include_usage, options.emit_sequence_number)
-    sink = PresentingSink(encoder, presenter, options.id)
-    life = Lifecycle(sink, encoder.delta, writer.answer_traits.streams_many_choices, job)
-    decoder = StreamCopier(reader, life, job, encoder) if reader is writer else reader.stream_decoder(reader, life, job)
-    return ResponseStreamState(decoder, encoder)
+    include_usage, numbered = presenter.wants_usage, True
+    if options is not None:
+        if not isinstance(options, StreamOptions):
+            raise TypeError(
+                f"options must be a StreamOptions, not {type(options).__name__}; pass a context as context="
+            )
+        presenter.id, presenter.model = options.id, options.model or presenter.model
+        include_usage = include_usage if options.include_usage is None else options.include_usage
+        numbered = options.emit_sequence_number
+    encoder = writer.stream_encoder(job, include_usage, numbered)
+    life = Lifecycle(encoder, presenter, writer.answer_traits.streams_many_choices, job)
+    return ResponseStreamState((StreamCopier if job.same_format else reader.stream_decoder)(reader, life, job))
 
 
 def collect(pair: Pair, events: Iterable[Payload], job: Conversion) -> ConversionResult:
-    collector = Collector(job, include_usage=True, numbered=False)
-    life = Lifecycle(collector, collector.delta, pair.writer.answer_traits.many_choices, job)
-    state = ResponseStreamState(pair.reader.stream_decoder(pair.reader, life, job), collector)
+    life = Lifecycle(Collector(job), None, pair.writer.answer_traits.many_choices, job)
+    state = ResponseStreamState(pair.reader.stream_decoder(pair.reader, life, job))
     for event in events:
         state.accept(event)
     state.finish()
+    assert life.response is not None
     job.has_reasoning = True  # a stream decoder need not say
     with job:
-        return responses.present(life.response, pair, job, reported=True)
+        return responses.present(life.response, job.usage, pair, job, reported=True)

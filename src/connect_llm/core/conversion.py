@@ -10,6 +10,7 @@ from .errors import ConversionError
 from .media import Media, MediaResolver
 from .paths import At, Json, label
 from .result import ConversionResult, Losses, Route, Snapshot
+from .usage import Record
 from .values import ALLOWANCE, Values
 
 _MOST_LOSSES = 1000  # distinct ones; past it they fold by code alone
@@ -33,6 +34,7 @@ class Conversion(Values):
         "history_replaced",
         "in_host",
         "is_answer",
+        "latest",
         "losses",
         "marks",
         "resolved",
@@ -40,11 +42,10 @@ class Conversion(Values):
         "room",
         "route",
         "same_format",
-        "usage_keys",
-        "usage_record",
+        "usage",
     )
     room: int  # in a stream, how much more may be held
-    usage_keys: Json  # a shallow copy of the recorded usage
+    latest: Snapshot  # in a stream, that of the run of deltas
 
     def __init__(
         self, route: Route, context: ConversionContext, resolver: MediaResolver | None, is_answer: bool
@@ -65,15 +66,16 @@ class Conversion(Values):
         self.marks: list[CacheMark] = []
         self.has_reasoning = False  # decoders set it, so that the passes over reasoning can be skipped
         self.history_replaced = False  # a decoder has just read a summary that stands for all before it
-        self.usage_record = b""
+        self.usage: Json | None = None  # the upstream's so far, in our own copy, which is replaced and never changed
 
-    def snapshot(self, stream: bool) -> Snapshot:
-        return self.route, self.losses, len(self.losses), self.usage_record, stream, self.exact
+    def snapshot(self) -> Snapshot:
+        """For the results of a stream."""
+        return self.route, self.losses, len(self.losses), self.usage, True, self.exact
 
-    def result(self, value: Json, stream: bool) -> ConversionResult:
+    def result(self, value: Json, stream: bool, usage: Record) -> ConversionResult:
         result = ConversionResult()
         result.value = value
-        result._snapshot = self.snapshot(stream)
+        result._snapshot = (self.route, self.losses, None, usage, stream, self.exact)
         return result
 
     def blame_upstream(self, error: ConversionError) -> None:

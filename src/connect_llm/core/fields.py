@@ -115,11 +115,16 @@ def count(holder: Json, key: str, at: At) -> int:
     return max(0, integer(holder, key, at) or 0)
 
 
-def head(holder: Json, id_key: str, model_key: str, time_key: str, at: At) -> tuple[str, str, int | None]:
+def head(holder: Json, id_key: str, model_key: str, time_key: str | None, at: At) -> tuple[str, str, int | None]:
     """An answer's id, model and Unix time."""
-    id, model, created = holder.get(id_key), holder.get(model_key), holder.get(time_key)
-    if type(id) is str and type(model) is str and (created is None or type(created) is int):
+    id, model = holder.get(id_key), holder.get(model_key)
+    if type(id) is not str or type(model) is not str:
+        id, model = string(holder, id_key, at), string(holder, model_key, at)
+    if time_key is None:
+        return id, model, None
+    created = holder.get(time_key)
+    if type(created) is int:
         return id, model, created or None
     if isinstance(created, str) and created.isdecimal() and len(created) < 20:
-        return string(holder, id_key, at), string(holder, model_key, at), int(created)
-    return string(holder, id_key, at), string(holder, model_key, at), int(number(holder, time_key, at) or 0) or None
+        return id, model, int(created)
+    return id, model, int(number(holder, time_key, at) or 0) or None

@@ -10,7 +10,7 @@ from .diagnostics import Diagnostic, Severity
 from .format import Format
 from .jsontext import dumps, to_utf8
 from .paths import At, Json, path_of
-from .usage import Usage, read_record
+from .usage import Counts, Record, Usage, read_record
 
 
 class Quality(StrEnum):
@@ -37,7 +37,7 @@ class Route:
     steps: tuple[Step, ...]
     names_events: bool  # the target's SSE frames have an `event:` line
     bare_errors: bool  # its clients read an error in a stream only outside a frame
-    decode_usage: Callable[[Json], Usage]  # the source's
+    decode_usage: Callable[[Json], Counts]  # the source's
     shares_file_ids: bool
 
 
@@ -54,15 +54,14 @@ def diagnostics_of(losses: Losses, count: int | None = None) -> tuple[Diagnostic
 class _Facts(NamedTuple):
     route: Route
     losses: Losses
-    loss_count: int
-    usage_record: bytes
+    loss_count: int | None  # None for all
+    usage_record: Record
     stream: bool
     exact: bool
 
 
 # A conversion as it stood when a result left it: the fields of `_Facts`, in a plain tuple, which is cheaper to make.
-Snapshot = tuple[Route, Losses, int, bytes, bool, bool]
-USAGE: Final = 3
+Snapshot = tuple[Route, Losses, int | None, Record, bool, bool]
 EXACT: Final = 5
 
 
@@ -162,11 +161,9 @@ class ErrorResult(ConversionResult):
 
     __slots__ = ("retry_after", "status", "upstream_message")
 
-    def __init__(
-        self, value: Json, snapshot: Snapshot, status: int, retry_after: float | None, upstream_message: str
-    ) -> None:
-        self.value = value
-        self._snapshot = snapshot
+    def __init__(self, body: ConversionResult, status: int, retry_after: float | None, upstream_message: str) -> None:
+        self.value = body.value
+        self._snapshot = body._snapshot
         self.status = status
         self.retry_after = retry_after
         self.upstream_message = upstream_message

@@ -1,16 +1,13 @@
 """Token counts."""
 
-import json
 import marshal
 from collections.abc import Callable
-from functools import reduce
-from operator import or_
+from copy import deepcopy
 from typing import NamedTuple
 
 from .errors import ConversionError
 from .fields import integer, mapping
 from .format import Format, protocol_of
-from .jsontext import dumps
 from .options import Options
 from .paths import ROOT, At, Json
 from .values import Payload, Values
@@ -45,7 +42,7 @@ class Usage(NamedTuple):
         """The usage of a response, or of a stream event that carries one."""
         protocol = protocol_of(format)
         raw = protocol.raw_usage(protocol.answer_in(Values(Options()).load(response)))
-        return protocol.decode_usage(_detached(raw)) if raw else NO_USAGE
+        return Usage._make(protocol.decode_usage(_detached(raw))) if raw else NO_USAGE
 
     @property
     def reported(self) -> bool:
@@ -71,8 +68,7 @@ class Usage(NamedTuple):
             return Usage._make([*counts, self.source, self.raw])
         if later.source != self.source or self.raw is None:
             return later
-        merged: Usage = protocol_of(later.source).decode_usage(_detached(overlay(self.raw, later.raw)))
-        return merged
+        return Usage._make(protocol_of(later.source).decode_usage(_detached(overlay(self.raw, later.raw))))
 
     def to_dict(self, target: Format | str) -> Json:
         """The usage object of `target`; for the source's own format, a copy of `raw`."""
@@ -88,22 +84,27 @@ class Usage(NamedTuple):
 
 
 NO_USAGE = Usage()
-_new_usage = tuple.__new__  # what `Usage._make` does, less a call
 _COUNTS = Usage._fields.index("source")
 
+# The fields of `Usage` in a plain tuple, which is cheaper to make and to read. Protocols decode and encode these.
+Counts = tuple[int, int, int, int, int, int, int, int, int, int, Format | None, Json | None]
+# A usage object that is kept for whoever asks later. A stream's is our own copy, which nothing changes; a response's
+# is marshalled, as that is the quickest copy and most are never read.
+Record = Json | bytes | None
 
-def read_usage(raw: Json, at: str, source: Format, add_up: Callable[[Json], tuple[int, ...]]) -> Usage:
-    """`add_up` gives the counts in `Usage`'s order, and may assume that what it reads are integers.
 
-    It does arithmetic on each, if only a unary plus, so that anything else raises and gets a closer look.
-    """
+def read_usage(raw: Json, at: str, add_up: Callable[[Json, Json], Counts]) -> Counts:
+    """`add_up` gets the counts, then the object to keep. If it raises, the counts get a closer look."""
     try:
-        counts = add_up(raw)
-        if 0 <= reduce(or_, counts) < 2**63:  # which only integers in that range can be
-            return _new_usage(Usage, (*counts, source, raw))
-    except (TypeError, AttributeError):
-        pass
-    return _new_usage(Usage, (*add_up(_checked(raw, at, 3)), source, raw))
+        return add_up(raw, raw)
+    except (TypeError, AttributeError, ValueError):
+        return add_up(_checked(raw, at, 3), raw)
+
+
+def check_counts(bits: int) -> None:
+    """Takes the bitwise or of some counts, which only integers have. A sum of a few 64-bit ones passes."""
+    if bits >> 68:
+        raise ValueError
 
 
 def _checked(raw: Json, at: At, depth: int) -> Json:
@@ -132,20 +133,19 @@ def _detached(raw: Json) -> Json:
     return Values(Options()).own(raw, ROOT)
 
 
-def record_of(raw: Json, values: Values) -> bytes:
-    """A usage object, frozen for whoever asks later. `marshal` is the quickest copy, and most are never read."""
+def record_of(raw: Json, values: Values) -> Record:
     try:
         return marshal.dumps(raw)
     except ValueError:  # a subclass, such as an exact number
-        return marshal.dumps(json.loads(dumps(values.detach(raw, "usage"))))
+        return values.detach(raw, "usage")
 
 
-def read_record(record: bytes, source: Format, decode: Callable[[Json], Usage]) -> Usage:
+def read_record(record: Record, source: Format, decode: Callable[[Json], Counts]) -> Usage:
     """For readers that cannot raise: counts that make no sense are 0 here, and still there in `raw`."""
-    if not record:
+    if record is None:
         return NO_USAGE
-    raw = marshal.loads(record)
+    raw = marshal.loads(record) if isinstance(record, bytes) else deepcopy(record)
     try:
-        return decode(raw)
+        return Usage._make(decode(raw))
     except ConversionError:
         return Usage(source=source, raw=raw)

@@ -45,7 +45,7 @@ class Values:
         return value
 
     def load_any(self, payload: object) -> Any:
-        if not isinstance(payload, (str, bytes, bytearray)):
+        if type(payload) is not str and not isinstance(payload, (bytes, str, bytearray)):
             raise wrong_type(ROOT, "a JSON object, as a dict, str or bytes", payload)
         if len(payload) > self.options.max_payload_bytes:
             raise self._too_large(ROOT)

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 from ..core.failure import Failure
 from ..core.paths import ROOT, At, Json
-from ..core.usage import Usage
+from ..core.usage import Counts
 from .parts import Call, Content, Part, State
 
 # Finish reasons.
 STOP, TOOL_CALLS, LENGTH, FILTERED, FAILED = "stop", "tool_calls", "length", "content_filter", "failed"
 OTHER = ""  # one that has no equivalent
+Head = tuple[str, str, int | None]  # an answer's id, model and Unix time
 Finish = tuple[str, str, At]  # the reason, the source's own word for it, and that word's place
 NO_FINISH: Finish = (STOP, "", ROOT)
 
@@ -34,5 +35,5 @@ class Response:
     model: str
     created: int | None
     choices: list[Choice]
-    usage: Usage
+    usage: Counts | None = None
     failure: Failure | None = None

@@ -6,15 +6,15 @@ encoder, past any sink in front of it.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
 from typing import Any
 
 from ..core.conversion import Conversion
 from ..core.deltas import Builder
 from ..core.paths import ROOT, At, Json
 from .parts import Annotations, Call, File, Opaque, State
-from .response import Choice, Response
+from .response import Response
 
 # The kinds of streamed part.
 TEXT, REFUSAL, THOUGHT, SUMMARY, CALL = "text", "refusal", "thought", "summary", "call"
@@ -37,29 +37,29 @@ class LivePart:
     slot: Any = None  # the encoder's own
 
     @property
-    def is_direct(self) -> bool:
-        """Whether each delta is simply one more event, or else none at all."""
-        return (self.build is None) == self.withheld
-
-    @property
     def text(self) -> str:
-        if self.chunks and len(self.chunks) > 1:
-            self.chunks[:] = ["".join(self.chunks)]
-        return self.chunks[0] if self.chunks else ""
+        chunks = self.chunks
+        if not chunks:
+            return ""
+        if len(chunks) > 1:
+            chunks[:] = ["".join(chunks)]
+        return chunks[0]
 
 
 SKIPPED = LivePart("", 0, withheld=True)  # what a decoder expects when the deltas to come are of no use
 
 
-@dataclass(slots=True, eq=False, kw_only=True)
 class LiveCall(LivePart):
-    call: Call
-    started: bool = False  # its name is known, so the sink has been told of it
-    signed: bool = False  # its state has arrived
-    ended: bool = False
-    cut_off: bool = False
-    parses: int = 0
-    half: str = ""  # a high surrogate that waits for its partner, or leading white space
+    __slots__ = ("call", "cut_off", "ended", "half", "parses", "signed", "started")
+
+    def __init__(self, choice: int, call: Call) -> None:
+        LivePart.__init__(self, CALL, choice, call.at, call.state, [])
+        self.call = call
+        self.started = False  # its name is known, so the sink has been told of it
+        self.signed = False  # its state has arrived
+        self.ended = self.cut_off = False
+        self.parses = 0
+        self.half = ""  # a high surrogate that waits for its partner, or leading white space
 
 
 class PartSink(ABC):
@@ -82,16 +82,22 @@ class PartSink(ABC):
         """A part that does not come in pieces."""
 
 
-class Sink(ABC):
-    """Takes a stream. `response` is the stream's own record: its usage and choices are set at the end."""
+class Encoder(PartSink):
+    """Takes a stream, and appends the target's events to `out`.
 
-    __slots__ = ()
+    `response` is the stream's own record: its usage and choices are set at the end.
+    """
+
+    __slots__ = ("include_usage", "job", "numbers", "out")
+
+    def __init__(self, job: Conversion, include_usage: bool, numbered: bool) -> None:
+        self.job = job
+        self.include_usage = include_usage
+        self.numbers: Iterator[int] | None = None  # of its events, in a format that has them
+        self.out: list[Json] = []
 
     @abstractmethod
     def start(self, response: Response) -> None: ...
-
-    @abstractmethod
-    def for_choice(self, choice: Choice) -> PartSink: ...
 
     @abstractmethod
     def finish(self, response: Response) -> None: ...
@@ -100,25 +106,9 @@ class Sink(ABC):
     def error(self, response: Response) -> None:
         """Open parts are left open: closing them would tell the client that they are complete."""
 
-
-class Encoder(Sink, PartSink):
-    """A sink that appends the target's events to `out`."""
-
-    __slots__ = ("include_usage", "job", "numbered", "numbers", "out")
-
-    def __init__(self, job: Conversion, include_usage: bool, numbered: bool) -> None:
-        self.job = job
-        self.include_usage = include_usage
-        self.numbered = numbered
-        self.numbers = count()
-        self.out: list[Json] = []
-
-    def for_choice(self, choice: Choice) -> PartSink:
-        return self
-
     def delta(self, part: LivePart, text: str) -> None:
         if part.build is not None:
-            self.out.append(part.build(text, next(self.numbers)))
+            self.out.append(part.build(text, None))
 
     def hold_logprobs(self, logprobs: list[Json]) -> None:
         self.job.hold(sum(100 * (1 + len(entry["top_logprobs"])) + len(entry["token"]) for entry in logprobs))

@@ -1,9 +1,12 @@
 """Between a stream and a complete answer."""
 
+from collections import defaultdict
+
+from ..core.conversion import Conversion
 from ..core.jsontext import dumps
 from ..ir.parts import Annotations, File, Opaque, Part, Refusal, Text, Thought
-from ..ir.response import Choice, Response
-from ..ir.sink import REFUSAL, SUMMARY, TEXT, Encoder, LiveCall, LivePart, PartSink
+from ..ir.response import Response
+from ..ir.sink import REFUSAL, SUMMARY, TEXT, Encoder, LiveCall, LivePart
 from .lifecycle import Lifecycle
 
 
@@ -11,24 +14,24 @@ class Collector(Encoder):
     """Writes no events: it fills in the lifecycle's response, as the source's response decoder would have."""
 
     __slots__ = ("parts",)
-    parts: dict[int, list[Part]]
+
+    def __init__(self, job: Conversion) -> None:
+        Encoder.__init__(self, job, True, False)
+        self.parts: defaultdict[int, list[Part]] = defaultdict(list)
 
     def start(self, response: Response) -> None:
-        self.parts = {}
-
-    def for_choice(self, choice: Choice) -> PartSink:
-        self.parts[choice.index] = choice.parts
-        return self
+        pass
 
     def finish(self, response: Response) -> None:
-        pass
+        for choice in response.choices:
+            choice.content = self.parts[choice.index]
 
     def error(self, response: Response) -> None:
         pass
 
     def part_start(self, part: LivePart) -> None:
         part.withheld = True
-        if isinstance(part, LiveCall):
+        if type(part) is LiveCall:
             part.slot = part.call
         elif part.kind is TEXT:
             part.slot, part.chunks = Text(""), []
@@ -39,7 +42,7 @@ class Collector(Encoder):
         self.parts[part.choice].append(part.slot)
 
     def part_end(self, part: LivePart) -> None:
-        if not isinstance(part, LiveCall):
+        if type(part) is not LiveCall:
             part.slot.text = part.text
         if isinstance(part.slot, (Text, Thought)):
             part.slot.state = part.state
@@ -59,7 +62,7 @@ class Collector(Encoder):
 
 def replay(response: Response, life: Lifecycle) -> None:
     """Feed a complete answer to a lifecycle, as the source's stream decoder would have."""
-    life.describe(response.id, response.model, response.created)
+    life.head = (response.id, response.model, response.created)
     if response.failure is not None:
         life.fail(response.failure, "upstream_response_failed")
     for choice in response.choices:

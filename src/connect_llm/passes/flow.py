@@ -6,7 +6,6 @@ side by side, since their fragments may interleave, and end in the order in whic
 """
 
 from collections import deque
-from collections.abc import Callable
 from typing import TypeVar
 
 from ..core.conversion import Conversion
@@ -14,8 +13,10 @@ from ..core.jsontext import whole_characters
 from ..core.paths import At
 from ..ir.parts import Annotations, Call, File, Opaque, Part, Refusal, State, Text, Thought
 from ..ir.response import FILTERED, LENGTH, STOP, TOOL_CALLS, Choice
-from ..ir.sink import CALL, REFUSAL, SUMMARY, TEXT, THOUGHT, LiveCall, LivePart, PartSink
+from ..ir.sink import REFUSAL, SUMMARY, TEXT, THOUGHT, Encoder, LiveCall, LivePart, PartSink
 from .arguments import parse_object
+from .presenting import Presenter
+from .stream import PresentedChoice
 
 _State = TypeVar("_State", State, State | None)
 _MOST_PARSES = 3  # of one call, to see whether it is whole; more would not be linear
@@ -26,40 +27,61 @@ PART_COST = 200  # against the buffer's limit, so that empty parts cannot pile u
 class Flow:
     """One choice of a stream."""
 
-    __slots__ = ("calls", "choice", "delta", "finished", "half", "job", "run", "sink", "trailing")
+    __slots__ = (
+        "calls",
+        "chars",
+        "choice",
+        "encoder",
+        "finished",
+        "half",
+        "job",
+        "presenter",
+        "run",
+        "sink",
+        "trailing",
+    )
 
-    def __init__(self, choice: Choice, sink: PartSink, delta: Callable[[LivePart, str], None], job: Conversion) -> None:
+    def __init__(self, choice: Choice, encoder: Encoder, presenter: Presenter | None, job: Conversion) -> None:
         self.choice = choice
-        self.sink = sink
-        self.delta = delta
+        self.encoder = encoder
+        self.sink: PartSink = encoder  # until something comes that needs presenting; plain text does not
+        self.presenter = presenter
         self.job = job
         self.run = _NO_RUN  # the open text or reasoning
+        self.chars = 0  # of the plain text that has ended
         self.half = ""  # a high surrogate that waits for its partner
-        self.trailing: list[State] = []  # state that arrived in the middle of text, and waits for its end
-        self.calls: deque[LiveCall] = deque()
+        self.trailing: list[State] | None = None  # state that arrived in the middle of text, and waits for its end
+        self.calls = _NO_CALLS
         self.finished = False
+
+    def _presented(self) -> PartSink:
+        if self.sink is self.encoder and self.presenter is not None:
+            self.sink = PresentedChoice(self.encoder, self.presenter, self.chars)
+        return self.sink
 
     def text(self, kind: str, text: str, at: At) -> LivePart | None:
         """A delta of text, of a refusal or of reasoning. Returns its part, if the next delta can simply follow."""
-        if not text or (kind is not self.run.kind and not self._open(kind, at, None)):
+        if text == "" or (kind is not self.run.kind and not self._open(kind, at, None)):
             return None
-        if self.half or not text.isascii():
+        if self.half != "" or not text.isascii():
             text, self.half = _mend(self.half + text)
+            if text == "":
+                return None
         run = self.run
-        if text:
-            run.size += len(text)
-            if run.chunks is not None:
-                self.job.hold(len(text))
-                run.chunks.append(text)
-            self.delta(run, text)
-        return None if self.half else run
+        run.size += len(text)
+        if run.chunks is not None:
+            self.job.hold(len(text))
+            run.chunks.append(text)
+        self.encoder.delta(run, text)
+        return run if self.half == "" else None
 
     def _open(self, kind: str, at: At, state: State | None) -> bool:
-        if (self.run is not _NO_RUN or self.calls or self.finished) and not self._make_way(at):
+        if (self.run is not _NO_RUN or self.calls is not _NO_CALLS or self.finished) and not self._make_way(at):
             return False
         self.job.hold(PART_COST)
-        self.run = LivePart(kind, self.choice.index, at, state)
-        self.sink.part_start(self.run)
+        run = self.run = LivePart(kind, self.choice.index, at, state)
+        run.offset = self.chars
+        (self.sink if kind is TEXT and state is None else self._presented()).part_start(run)
         return True
 
     def _make_way(self, at: At) -> bool:
@@ -76,13 +98,14 @@ class Flow:
     def end_run(self) -> None:
         if self.run is _NO_RUN:
             return
-        if self.half:
+        if self.half != "":
             self.half = ""
             self.text(self.run.kind, "\ufffd", self.run.at)
         run, self.run = self.run, _NO_RUN
+        self.chars += run.size
         self.sink.part_end(run)
-        if self.trailing:
-            trailing, self.trailing = self.trailing, []
+        if self.trailing is not None:
+            trailing, self.trailing = self.trailing, None
             for state in trailing:
                 self._lone_state(TEXT, state)
 
@@ -96,7 +119,7 @@ class Flow:
 
     def _lone_state(self, kind: str, state: State) -> None:
         part = LivePart(kind, self.choice.index, state.at, state, empty=True)
-        self.sink.part_start(part)
+        self._presented().part_start(part)
         self.sink.part_end(part)
 
     def _held(self, state: _State) -> _State:
@@ -110,7 +133,7 @@ class Flow:
     def annotate(self, annotations: Annotations) -> None:
         if self.run.kind is TEXT:
             self.job.hold(PART_COST * len(annotations.citations))
-            self.sink.annotate(self.run, annotations)
+            self._presented().annotate(self.run, annotations)
         elif annotations.citations:
             self.job.report("annotations_omitted", annotations.at, "citations arrived apart from their text")
         elif annotations.logprobs:
@@ -118,24 +141,24 @@ class Flow:
 
     def add(self, part: Part) -> None:
         """A part that came whole. Text and reasoning join the open run of their kind."""
-        if isinstance(part, Text):
+        if type(part) is Text:
             self._add_text(part)
-        elif isinstance(part, Thought):
+        elif type(part) is Thought:
             kind = SUMMARY if part.summary else THOUGHT
             if part.text and self.run.kind is not kind:
                 self._open(kind, part.at, part.state)
             self.text(kind, part.text, part.at)
             if part.state is not None:
                 self.end_thought(part.state, part.at)
-        elif isinstance(part, Refusal):
+        elif type(part) is Refusal:
             self.text(REFUSAL, part.text, part.at)
-        elif isinstance(part, Call):
+        elif type(part) is Call:
             arguments = part.arguments
             live = self.begin_call(part)
             if isinstance(arguments, str):
                 self.arguments(live, arguments)
             self.end_call(live)
-        else:
+        elif isinstance(part, (File, Opaque)):
             self._add_whole(part)
 
     def open_text(self, state: State) -> None:
@@ -152,19 +175,23 @@ class Flow:
             self.annotate(part.annotations)
         if state is not None and self.run.kind is TEXT:
             state.late = bool(part.text)
+            self.trailing = self.trailing or []
             self.trailing.append(self._held(state))
         elif state is not None and self._make_way(state.at):
             self._lone_state(TEXT, self._held(state))
 
     def _add_whole(self, part: File | Opaque) -> None:
         if self._make_way(part.at):
-            self.sink.whole(self.choice.index, part)
+            self._presented().whole(self.choice.index, part)
 
     def begin_call(self, call: Call) -> LiveCall:
         """The sink hears of the call once it has a name."""
-        live = LiveCall(CALL, self.choice.index, call.at, self._held(call.state), [], call=call)
+        self._held(call.state)
+        live = LiveCall(self.choice.index, call)
         if self._make_way(call.at):
             self.job.hold(PART_COST + len(call.id) + len(call.name))
+            if self.calls is _NO_CALLS:
+                self.calls = deque()
             self.calls.append(live)
             self.announce(live)
         else:
@@ -175,9 +202,9 @@ class Flow:
         if live.call.name and not live.started and live.chunks is not None:
             live.started = True
             self.end_run()
-            self.sink.part_start(live)
+            self._presented().part_start(live)
             if live.size and not live.withheld:
-                self.delta(live, live.text)
+                self.encoder.delta(live, live.text)
 
     def arguments(self, live: LiveCall, text: str) -> LivePart | None:
         """A fragment of a call's arguments. Returns the call, if the next fragment can simply follow."""
@@ -195,7 +222,7 @@ class Flow:
             live.size += len(text)
             live.chunks.append(text)
             if live.started and not live.withheld:
-                self.delta(live, text)
+                self.encoder.delta(live, text)
         return live if live.started and live.size and not live.half else None
 
     def is_whole(self, live: LiveCall) -> bool:
@@ -231,13 +258,22 @@ class Flow:
             self.choice.finish, self.choice.raw_finish, self.choice.finish_at = reason, raw, at
         if self.run is not _NO_RUN:
             self.end_run()
-        while self.calls:
-            self.calls[0].cut_off |= reason == LENGTH and len(self.calls) == 1
+        while self.calls is not _NO_CALLS and self.calls:
+            self.calls[0].cut_off |= reason is LENGTH and len(self.calls) == 1
             self._close_call(self.calls.popleft())
         self.finished = True
 
+    def close(self) -> Choice:
+        """The finished choice, as the encoder is to end it."""
+        if type(self.sink) is PresentedChoice:
+            self.sink.finish(self.choice)
+        elif self.presenter is not None:
+            self.presenter.finish(self.choice, 0, False, False)
+        return self.choice
+
 
 _NO_RUN = LivePart("", 0)
+_NO_CALLS: deque[LiveCall] = deque()  # never changed
 
 
 def _mend(text: str) -> tuple[str, str]:

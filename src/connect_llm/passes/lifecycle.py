@@ -5,64 +5,67 @@ over. Neither writes a terminal event, because usage may follow. `close` does, o
 normal ones if the stream has ended or every choice has finished, and else an error. After `fail` nothing is written.
 """
 
-from collections.abc import Callable
-
 from ..core.conversion import Conversion
 from ..core.failure import Cause, Failure
 from ..core.paths import ROOT, At
-from ..core.usage import NO_USAGE
-from ..ir.response import FAILED, NO_FINISH, Choice, Response
-from ..ir.sink import LivePart, Sink
+from ..ir.response import FAILED, NO_FINISH, Choice, Head, Response
+from ..ir.sink import Encoder
 from .flow import Flow
-from .presenting import failed_turn
+from .presenting import Presenter, failed_turn
 from .tally import checked_usage, usage_so_far
 
 _CUT = "upstream_stream_truncated"
 _MOST_CHOICES = 128
+_NO_HEAD: Head = ("", "", None)
 
 
 class Lifecycle:
-    __slots__ = ("delta", "ended", "failed", "flows", "job", "many_choices", "response", "sink", "started")
+    """With no presenter, the encoder gets the answer as the upstream gave it."""
 
-    def __init__(self, sink: Sink, delta: Callable[[LivePart, str], None], many_choices: bool, job: Conversion) -> None:
+    __slots__ = ("encoder", "ended", "failed", "flows", "head", "job", "many_choices", "presenter", "response")
+
+    def __init__(self, encoder: Encoder, presenter: Presenter | None, many_choices: bool, job: Conversion) -> None:
         job.room = job.options.max_stream_buffer_bytes
-        self.sink = sink
-        self.delta = delta
+        self.encoder = encoder
+        self.presenter = presenter
         self.many_choices = many_choices
         self.job = job
-        self.response = Response("", "", None, [], NO_USAGE)
+        self.head: Head = _NO_HEAD  # decoders set it until the start, as some servers open with blanks
+        self.response: Response | None = None  # from the start on
         self.flows: dict[int, Flow] = {}
-        self.started = self.failed = False
+        self.failed = False
         self.ended = False  # the upstream has said that the stream is over
 
-    def describe(self, id: str, model: str, created: int | None = None) -> None:
-        """Before the stream starts. Some servers open with a chunk in which these are blank."""
-        self.response.id, self.response.model, self.response.created = id, model, created or None
-
     def start(self) -> None:
-        if not self.started:
-            self.started = True
-            self.sink.start(self.response)
+        self.encoder.start(self._describe())
 
-    def flow(self, index: int, at: At = ROOT) -> Flow | None:
+    def _describe(self) -> Response:
+        id, model, created = self.head
+        response = self.response = Response(id, model, created, [])
+        if self.presenter is not None:
+            self.presenter.head(response)
+        return response
+
+    def flow(self, index: int, at: At) -> Flow | None:
         """None for a choice that the target cannot keep."""
-        if index not in self.flows:
-            if index and not (self.many_choices and 0 < index < _MOST_CHOICES):
-                self.job.report("multiple_choices_omitted", at, "the target keeps the first answer")
-                return None
-            if not self.started:
-                self.start()
-            choice = Choice([], at, index)
-            self.flows[index] = Flow(choice, self.sink.for_choice(choice), self.delta, self.job)
-        return self.flows[index]
+        if index in self.flows:
+            return self.flows[index]
+        if index != 0 and not (self.many_choices and 0 < index < _MOST_CHOICES):
+            self.job.report("multiple_choices_omitted", at, "the target keeps the first answer")
+            return None
+        return self._add_flow(index, at)
 
     def first(self) -> Flow:
-        flow = self.flows.get(0) or self.flow(0)
-        assert flow is not None
+        return self.flows[0] if 0 in self.flows else self._add_flow(0, ROOT)
+
+    def _add_flow(self, index: int, at: At) -> Flow:
+        if self.response is None:
+            self.start()
+        flow = self.flows[index] = Flow(Choice("", at, index), self.encoder, self.presenter, self.job)
         return flow
 
     def finish(self, flow: Flow, reason: str, raw: str, at: At) -> None:
-        if reason != FAILED:
+        if reason is not FAILED:
             flow.finish(reason, raw, at)
         else:
             self.fail(failed_turn(raw, at))
@@ -75,26 +78,28 @@ class Lifecycle:
                 failure.at if at is None else at,
                 "the stream stopped early" if code == _CUT else "the stream ends in an error",
             )
-            self.response.failure, self.response.usage = failure, usage_so_far(self.job)
-            self.sink.error(self.response)
+            response = self.response or self._describe()
+            response.failure = failure
+            response.usage = None if self.job.usage is None else usage_so_far(self.job)
+            self.encoder.error(response)
 
     def close(self) -> None:
         """The upstream has no more to say."""
         if self.failed:
             return
-        flows = self.flows
-        if self.ended and not flows:
+        if self.ended and not self.flows:
             self.first()
-        complete = bool(flows)
-        for index in sorted(flows) if len(flows) > 1 else flows:
-            flow = flows[index]
-            if self.ended and not flow.finished:
-                flow.finish(*NO_FINISH)
-            complete &= flow.finished
-            self.response.choices.append(flow.choice)
-        if complete:
-            self.response.usage = checked_usage(self.job)
-            self.sink.finish(self.response)
-        else:
-            failure = Failure(Cause.SERVER_FAULT, "The upstream stream ended before it was complete.")
-            self.fail(failure, _CUT, ROOT)
+        flows = self.flows.values() if len(self.flows) < 2 else [self.flows[index] for index in sorted(self.flows)]
+        response, complete = self.response, len(flows) > 0
+        for flow in flows:
+            if not flow.finished:
+                complete = self.ended
+                if complete:
+                    flow.finish(*NO_FINISH)
+        if response is None or not complete:
+            self.fail(Failure(Cause.SERVER_FAULT, "The upstream stream ended before it was complete."), _CUT, ROOT)
+            return
+        response.usage = checked_usage(self.job)
+        for flow in flows:
+            response.choices.append(flow.close())
+        self.encoder.finish(response)

@@ -21,6 +21,7 @@ class Presenter:
     """Serves one answer. Between equal formats there is nothing to restore, seal or drop."""
 
     __slots__ = (
+        "id",
         "ids",
         "job",
         "model",
@@ -43,11 +44,12 @@ class Presenter:
         self.traits = traits
         self.job = job
         self.ids: ClientIds | None = None
+        self.id = ""  # the host's, for a stream
         self.seed = ""
 
     def head(self, response: Response) -> None:
         """Give the answer an id, a time, and the model name that the client asked for."""
-        response.id = self.seed = response.id or self.traits.id_prefix + os.urandom(12).hex()
+        response.id = self.seed = self.id or response.id or self.traits.id_prefix + os.urandom(12).hex()
         response.model = self.model or response.model or self.upstream_model
         if response.created is None and self.traits.needs_time:
             response.created = int(time.time())

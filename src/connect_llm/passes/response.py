@@ -1,6 +1,7 @@
 """The passes over a complete answer."""
 
 from dataclasses import replace
+from typing import Any
 
 from ..ir.parts import Call, Part, Refusal, Text, Thought
 from ..ir.response import FAILED, LENGTH, Choice, Response
@@ -13,7 +14,7 @@ def fit_response(response: Response, presenter: Presenter, reported: bool) -> No
     """`reported` says that a failure has its diagnostic already."""
     job, choices = presenter.job, response.choices
     presenter.head(response)
-    if response.failure is not None or choices[0].finish == FAILED:
+    if response.failure is not None or choices[0].finish is FAILED:
         response.failure = response.failure or failed_turn(choices[0].raw_finish, choices[0].finish_at)
         if not reported:
             job.report("upstream_response_failed", response.failure.at, "the upstream answered with an error")
@@ -22,29 +23,34 @@ def fit_response(response: Response, presenter: Presenter, reported: bool) -> No
         job.report("multiple_choices_omitted", choices[1].at, "the target keeps the first answer")
         del choices[1:]
     for choice in choices:
-        _fit_choice(choice, presenter)
-        if job.has_reasoning and not presenter.job.same_format:
-            _seal_choice(choice, presenter)
+        if type(choice.content) is list:
+            choice.content = _fit_parts(choice.content, choice, presenter)
+            if job.has_reasoning and not job.same_format:
+                _seal_choice(choice, presenter)
+        elif choice.calls is not None:
+            choice.calls = _fit_parts(choice.calls, choice, presenter) or None
+        else:
+            presenter.finish(choice, 0, False, False)
 
 
-def _fit_choice(choice: Choice, presenter: Presenter) -> None:
-    kept: list[Part] = []
+def _fit_parts(parts: list[Any], choice: Choice, presenter: Presenter) -> list[Any]:
+    kept = []
     calls, calls_lost, refused = 0, False, False
-    for part in choice.parts:
-        if isinstance(part, Text):
+    for part in parts:
+        if type(part) is Text:
             if part.annotations is not None:
                 presenter.annotations(part.annotations)
-        elif isinstance(part, Call):
+        elif type(part) is Call:
             presenter.name_call(part)
-            cut_off = choice.finish == LENGTH and part is choice.parts[-1]
+            cut_off = choice.finish is LENGTH and part is parts[-1]
             if not presenter.arguments(part, presenter.traits.object_arguments, cut_off):
                 calls_lost = True
                 continue
             calls += 1
-        elif isinstance(part, Thought):
+        elif type(part) is Thought:
             if part.summary and part.text:
                 presenter.summary(part.at)
-        elif isinstance(part, Refusal):
+        elif type(part) is Refusal:
             refused = True
             if not presenter.refusal(part.at):
                 part = Text(part.text)
@@ -53,8 +59,8 @@ def _fit_choice(choice: Choice, presenter: Presenter) -> None:
                 continue
             part = Text("", state=replace(part.state, late=True))
         kept.append(part)
-    choice.content = kept
     presenter.finish(choice, calls, calls_lost, refused)
+    return kept
 
 
 def _seal_choice(choice: Choice, presenter: Presenter) -> None:

@@ -1,4 +1,4 @@
-"""The passes over a stream: sinks that present the answer to the client, in front of the encoder.
+"""The passes over a stream: a sink that presents one choice to the client, in front of the encoder.
 
 The end of a reasoning block is passed on only when the next thing begins, so that a signature on the following text
 or call can share the block's envelope.
@@ -8,53 +8,24 @@ from dataclasses import replace
 
 from ..core.jsontext import dumps, whole_characters
 from ..ir.parts import Annotations, Call, File, Opaque, Text
-from ..ir.response import Choice, Response
-from ..ir.sink import REFUSAL, SUMMARY, TEXT, THOUGHT, Encoder, LiveCall, LivePart, PartSink, Sink
+from ..ir.response import Choice
+from ..ir.sink import REFUSAL, SUMMARY, TEXT, THOUGHT, Encoder, LiveCall, LivePart, PartSink
 from .arguments import parse_object, report_invalid
 from .envelope import pack_into_id
 from .presenting import Presenter
 from .sealing import Sealer
 
 
-class PresentingSink(Sink):
-    __slots__ = ("choices", "encoder", "id", "presenter")
-
-    def __init__(self, encoder: Encoder, presenter: Presenter, id: str) -> None:
-        self.encoder = encoder
-        self.presenter = presenter
-        self.id = id
-        self.choices: dict[int, _PresentedChoice] = {}
-
-    def start(self, response: Response) -> None:
-        response.id = self.id or response.id
-        self.presenter.head(response)
-        self.encoder.start(response)
-
-    def for_choice(self, choice: Choice) -> PartSink:
-        parts = self.choices[choice.index] = _PresentedChoice(self.encoder, self.presenter)
-        return parts
-
-    def finish(self, response: Response) -> None:
-        for choice in response.choices:
-            self.choices[choice.index].finish(choice)
-        self.encoder.finish(response)
-
-    def error(self, response: Response) -> None:
-        if not self.presenter.seed:
-            response.id = self.id or response.id
-            self.presenter.head(response)
-        self.encoder.error(response)
-
-
-class _PresentedChoice(PartSink):
+class PresentedChoice(PartSink):
     __slots__ = ("calls", "calls_lost", "chars", "encoder", "presenter", "refused", "sealer", "thought")
 
-    def __init__(self, encoder: Encoder, presenter: Presenter) -> None:
+    def __init__(self, encoder: Encoder, presenter: Presenter, chars: int) -> None:
         self.encoder = encoder
         self.presenter = presenter
         self.sealer: Sealer | None = None  # once there is something to seal
         self.thought: LivePart | None = None  # over, but the encoder has not been told
-        self.chars = self.calls = self.calls_lost = 0
+        self.chars = chars  # of the text that has ended
+        self.calls = self.calls_lost = 0
         self.refused = False
 
     def _sealer(self) -> Sealer:
@@ -66,7 +37,7 @@ class _PresentedChoice(PartSink):
         presenter, kind = self.presenter, part.kind
         if kind is TEXT:
             part.offset = self.chars
-        elif isinstance(part, LiveCall):
+        elif type(part) is LiveCall:
             part.withheld = presenter.name_call(part.call) or not presenter.traits.streams_arguments
         elif kind is SUMMARY:
             presenter.summary(part.at)
@@ -82,7 +53,8 @@ class _PresentedChoice(PartSink):
                 self._seal_before(part)
             if not part.empty:
                 self.encoder.part_start(part)
-        self.calls += isinstance(part, LiveCall)
+        if type(part) is LiveCall:
+            self.calls += 1
 
     def _start_thought(self, part: LivePart) -> None:
         traits = self.presenter.traits
@@ -97,7 +69,7 @@ class _PresentedChoice(PartSink):
     def _seal_before(self, part: LivePart) -> None:
         """Take a starting text's or call's state, and give the part the envelope that it should carry."""
         sealer, carrier = self._sealer(), self.presenter.traits.carrier
-        call = part.call if isinstance(part, LiveCall) else None
+        call = part.call if type(part) is LiveCall else None
         if part.state is not None:
             sealer.add_attached(part.state, Call if call else Text, not part.empty)
             part.state = None
@@ -127,7 +99,7 @@ class _PresentedChoice(PartSink):
         kind, traits = part.kind, self.presenter.traits
         if kind is TEXT or (kind is REFUSAL and not traits.refusals):
             self.chars += part.size
-        elif isinstance(part, LiveCall):
+        elif type(part) is LiveCall:
             self._end_call(part)
             return
         elif kind is not REFUSAL and not self.presenter.job.same_format:

@@ -1,30 +1,44 @@
 """A stream's usage. Events report it cumulatively, so each is laid over those before and nothing is summed."""
 
-import marshal
-
 from ..core.conversion import Conversion
 from ..core.errors import invalid
 from ..core.paths import Json
-from ..core.usage import NO_USAGE, Usage, overlay, read_record, record_of
+from ..core.usage import Counts, Usage, overlay, read_record
 
+_AT = "usage"
 _LONGEST_RECORD = 2**16  # real ones are a few hundred bytes; one that grew with every event would make this quadratic
+_FEW_KEYS = 32
 
 
 def add_usage(raw: Json, job: Conversion) -> None:
-    if job.usage_record:
-        values = raw.values()
-        if not (job.usage_keys.keys() <= raw.keys() and all(values) and dict not in map(type, values)):
-            raw = overlay(marshal.loads(job.usage_record), raw)
-    record = record_of(raw, job)
-    if len(record) > _LONGEST_RECORD:
-        raise invalid("usage", f"too large (the limit is {_LONGEST_RECORD} bytes)")
-    job.usage_record, job.usage_keys = record, raw.copy()
+    earlier = job.usage
+    if earlier is None:
+        job.usage = job.detach(raw, _AT)
+        return
+    merged = earlier.copy()  # results that have left hold the earlier one
+    for key in raw:
+        value = raw[key]
+        if type(value) is int and value > 0:
+            merged[key] = value
+        elif key not in merged or merged[key] != value:
+            change = overlay({key: merged.get(key)}, job.detach({key: value}, _AT))
+            merged |= change
+            if isinstance(value, dict):
+                _check_size(change)
+    if len(merged) > _FEW_KEYS:
+        _check_size(merged)
+    job.usage = merged
+
+
+def _check_size(usage: Json) -> None:
+    if len(repr(usage)) > _LONGEST_RECORD:
+        raise invalid(_AT, f"too large (the limit is {_LONGEST_RECORD} bytes)")
 
 
 def usage_so_far(job: Conversion) -> Usage:
-    return read_record(job.usage_record, job.route.source, job.route.decode_usage)
+    return read_record(job.usage, job.route.source, job.route.decode_usage)
 
 
-def checked_usage(job: Conversion) -> Usage:
+def checked_usage(job: Conversion) -> Counts | None:
     """For writing to a client, so a count that makes no sense raises."""
-    return job.route.decode_usage(marshal.loads(job.usage_record)) if job.usage_record else NO_USAGE
+    return None if job.usage is None else job.route.decode_usage(job.usage)

@@ -8,7 +8,7 @@ from typing import Any
 from ..core.conversion import Conversion
 from ..core.failure import Failure
 from ..core.paths import Json
-from ..core.usage import Usage
+from ..core.usage import Counts
 from ..ir.request import Request
 from ..ir.response import Response
 from ..ir.sink import Encoder, LivePart
@@ -67,9 +67,9 @@ class Protocol:
     stream_encoder: type[Encoder]
 
     raw_usage: Callable[[Json], Json]  # of a response: its usage object, empty if it has none
-    decode_usage: Callable[[Json], Usage]
-    encode_usage: Callable[[Usage], Json]
-    billed_passes: Callable[[Json], list[Usage]] = lambda raw: []
+    decode_usage: Callable[[Json], Counts]
+    encode_usage: Callable[[Counts], Json]
+    billed_passes: Callable[[Json], list[Counts]] = lambda raw: []
     encode_error: Callable[[Failure], tuple[int, Json]]
 
     # For payloads that are only copied.
@@ -92,6 +92,6 @@ class Protocol:
             add_usage(raw, job)
 
 
-def usage_for(usage: Usage, job: Conversion, encode: Callable[[Usage], Json]) -> Json:
+def usage_for(usage: Counts, job: Conversion, encode: Callable[[Counts], Json]) -> Json:
     """The target's usage object. In the source's own format that is the original, vendor fields included."""
-    return usage.to_dict(job.route.target) if usage.source is job.route.target else encode(usage)
+    return job.detach(raw, "usage") if job.same_format and (raw := usage[-1]) is not None else encode(usage)

@@ -6,7 +6,6 @@ from ...core import fields
 from ...core.conversion import Conversion
 from ...core.errors import wrong_type
 from ...core.paths import ROOT, At, Json
-from ...core.usage import NO_USAGE
 from ...ir.parts import Annotations
 from ...ir.response import STOP, Choice, Response
 from ..common.failures import read_failure
@@ -54,7 +53,7 @@ def decode_response(payload: Json, job: Conversion) -> Response:
             text.annotations.logprobs = logprobs
         choices.append(choice)
     id, model, created = read_head(payload)
-    return Response(id, model, created, choices, NO_USAGE, failure)
+    return Response(id, model, created, choices, None, failure)
 
 
 def read_head(payload: Json) -> tuple[str, str, int | None]:

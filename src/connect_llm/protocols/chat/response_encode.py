@@ -14,21 +14,27 @@ from .usage import encode_usage
 def encode_response(response: Response, job: Conversion) -> Json:
     if response.failure is not None:
         return encode_error(response.failure)[1]
+    choices = []
+    for choice in response.choices:
+        message: Json = {"role": "assistant", "content": choice.content}
+        choices.append(encoded := {"index": choice.index, "message": message, "finish_reason": choice.finish})
+        if type(choice.content) is not str:
+            _encode_parts(choice, message, encoded)
+        elif choice.calls is not None:
+            message["content"], message["tool_calls"] = choice.content or None, list(map(encode_call, choice.calls))
     body: Json = {
         "id": response.id,
         "object": "chat.completion",
         "created": response.created,
         "model": response.model,
-        "choices": list(map(_encode_choice, response.choices)),
+        "choices": choices,
     }
-    if response.usage.source is not None:
+    if response.usage is not None:
         body["usage"] = usage_for(response.usage, job, encode_usage)
     return body
 
 
-def _encode_choice(choice: Choice) -> Json:
-    message: Json = {"role": "assistant", "content": None}
-    encoded = {"index": choice.index, "message": message, "finish_reason": choice.finish}
+def _encode_parts(choice: Choice, message: Json, encoded: Json) -> None:
     texts: list[str] = []
     thoughts: list[str] = []
     length = 0
@@ -50,13 +56,11 @@ def _encode_choice(choice: Choice) -> Json:
             message["refusal"] = message.get("refusal", "") + part.text
         elif type(part) is File:
             message.setdefault("images", []).append(encode_file(part))
-    if texts or not ("tool_calls" in message or "refusal" in message):
-        message["content"] = "".join(texts)
+    message["content"] = "".join(texts) if texts or not ("tool_calls" in message or "refusal" in message) else None
     if any(thoughts):
         message["reasoning_content"] = "".join(thoughts)
     if choice.state is not None:
         message["reasoning_details"] = entries_of(choice.state)
-    return encoded
 
 
 def _annotate(encoded: Json, annotations: Annotations, offset: int) -> None:

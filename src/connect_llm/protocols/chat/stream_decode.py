@@ -89,9 +89,9 @@ class StreamDecoder(Decoder):
                 return
             job.drop_others(event, ANSWER_KEYS, ROOT, ANSWER_CODES)
         choices = fields.array(event, "choices", ROOT)
-        if not life.started and (choices or event.get("id")):
-            life.describe(*read_head(event))
-        elif life.started and has_usage and not choices:
+        if life.response is None and (choices or event.get("id")):
+            life.head = read_head(event)
+        elif life.response is not None and has_usage and not choices:
             life.ended = True
         for position, item in enumerate(choices):
             at = ("choices", position)

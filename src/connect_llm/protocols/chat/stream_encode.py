@@ -1,6 +1,6 @@
 """Writing a stream."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from ...core.conversion import Conversion
 from ...core.deltas import Builder
@@ -19,23 +19,18 @@ _KEYS = {TEXT: "content", REFUSAL: "refusal", THOUGHT: "reasoning_content", SUMM
 
 @dataclass(slots=True)
 class _Choice:
+    citations: list[Json]  # sent once: the SDK cannot join two lists of them
     calls: int = 0
     images: int = 0
-    citations: list[Json] = field(default_factory=list)  # sent once: the SDK cannot join two lists of them
-
-
-def _chunk(head: Json, index: int, delta: Json, finish: str | None = None) -> Json:
-    chunk = head.copy()
-    chunk["choices"] = [{"index": index, "delta": delta, "finish_reason": finish}]
-    return chunk
 
 
 class StreamEncoder(Encoder):
     __slots__ = ("choices", "head")
 
+    head: Json
+
     def __init__(self, job: Conversion, include_usage: bool, numbered: bool) -> None:
         Encoder.__init__(self, job, include_usage, numbered)
-        self.head: Json = {}
         self.choices: dict[int, _Choice] = {}
 
     def start(self, response: Response) -> None:
@@ -50,34 +45,32 @@ class StreamEncoder(Encoder):
 
     def _choice(self, index: int) -> _Choice:
         if index not in self.choices:
-            self.choices[index] = _Choice()
+            self.choices[index] = _Choice([])
             self._chunk(index, {"role": "assistant", "content": ""})
         return self.choices[index]
 
     def _chunk(self, index: int, delta: Json, finish: str | None = None) -> None:
-        self.out.append(_chunk(self.head, index, delta, finish))
+        chunk = self.head.copy()
+        chunk["choices"] = [{"index": index, "delta": delta, "finish_reason": finish}]
+        self.out.append(chunk)
 
     def part_start(self, part: LivePart) -> None:
-        choice, head, index = self._choice(part.choice), self.head, part.choice
-        if isinstance(part, LiveCall):
-            part.build = self._start_call(part, choice)
+        choice = self._choice(part.choice)
+        if type(part) is not LiveCall:
+            part.build = _builder(self.head, part.choice, _KEYS[part.kind], None, 0)
             return
-        key = _KEYS[part.kind]
-        part.build = lambda text, number: _chunk(head, index, {key: text})
-
-    def _start_call(self, part: LiveCall, choice: _Choice) -> Builder:
         item = {"index": choice.calls, **encode_call(part.call)}
-        head, index, position, kind = self.head, part.choice, choice.calls, item["type"]
+        kind = item["type"]
         key = "input" if kind == "custom" else "arguments"
         item[kind][key] = ""
+        self._chunk(part.choice, {"tool_calls": [item]})
+        part.build = _builder(self.head, part.choice, key, kind, choice.calls)
         choice.calls += 1
-        self._chunk(index, {"tool_calls": [item]})
-        return lambda text, number: _chunk(head, index, {"tool_calls": [{"index": position, kind: {key: text}}]})
 
     def part_end(self, part: LivePart) -> None:
         if part.state is not None and part.kind is TEXT:
             self._chunk(part.choice, {"extra_content": encode_signature(part.state)})
-        elif part.state is not None and not isinstance(part, LiveCall):
+        elif part.state is not None and type(part) is not LiveCall:
             self._chunk(part.choice, {"reasoning_details": entries_of(part.state)})
 
     def annotate(self, part: LivePart, annotations: Annotations) -> None:
@@ -100,9 +93,20 @@ class StreamEncoder(Encoder):
             if choice.state is not None:
                 self._chunk(choice.index, {"reasoning_details": entries_of(choice.state)})
             self._chunk(choice.index, {}, choice.finish)
-        if self.include_usage and response.usage.reported:
-            self.out.append(self.head | {"choices": [], "usage": usage_for(response.usage, self.job, encode_usage)})
+        if self.include_usage and response.usage is not None:
+            self.out.append(chunk := self.head.copy())
+            chunk["choices"], chunk["usage"] = [], usage_for(response.usage, self.job, encode_usage)
 
     def error(self, response: Response) -> None:
         assert response.failure is not None
         self.out.append(encode_error(response.failure)[1])
+
+
+def _builder(head: Json, index: int, key: str, call_type: str | None, position: int) -> Builder:
+    def build(text: str, number: int | None) -> Json:
+        delta = {key: text} if call_type is None else {"tool_calls": [{"index": position, call_type: {key: text}}]}
+        chunk = head.copy()
+        chunk["choices"] = [{"index": index, "delta": delta, "finish_reason": None}]
+        return chunk
+
+    return build

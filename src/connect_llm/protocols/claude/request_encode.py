@@ -11,7 +11,7 @@ from ...passes.media import text_of
 from ..common import web_search
 from ..common.marks import CACHE_CONTROL, write_mark
 from ..common.settings import hashed_past, report_setting, setting_slots, stop_sequences, within, write_settings
-from .content_encode import encode_call, encode_thought
+from .content_encode import encode_call, encode_plain, encode_thought
 from .wire import SETTING_KEYS, WEB_SEARCH_TOOL
 
 _SLOTS = setting_slots(SETTING_KEYS, temperature=within(0, 1), top_p=within(0, 1), stop=stop_sequences(None, False))
@@ -28,10 +28,8 @@ def encode_request(request: Request, job: Conversion) -> Json:
         system: list[Json] = []
         body["system"] = system
         for message in request.system:
-            content = message.content
-            system += (
-                [{"type": "text", "text": content}] if type(content) is str else _encode_parts(message.parts, marked)
-            )
+            text = message.content
+            system += encode_plain(text, None) if type(text) is str else _encode_parts(message.parts, marked)
     body["messages"] = _encode_messages(request, marked, job)
     if tools:
         body["tools"] = tools
@@ -81,12 +79,7 @@ def _encode_messages(request: Request, marked: _Marked, job: Conversion) -> list
     content: list[Json] = []
     for message in request.messages:
         text, calls = message.content, message.calls
-        if type(text) is not str:
-            blocks = _encode_parts(message.parts, marked)
-        else:
-            blocks = [{"type": "text", "text": text}] if text else []
-            if calls is not None:
-                blocks += map(encode_call, calls)
+        blocks = encode_plain(text, calls) if type(text) is str else _encode_parts(message.parts, marked)
         if message.role is role:
             content += blocks
         else:

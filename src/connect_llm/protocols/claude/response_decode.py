@@ -3,7 +3,6 @@
 from ...core import fields
 from ...core.conversion import Conversion
 from ...core.paths import ROOT, At, Json
-from ...core.usage import NO_USAGE
 from ...ir.response import OTHER, STOP, Choice, Finish, Response
 from .content_decode import read_assistant
 from .wire import FINISHES
@@ -24,8 +23,8 @@ def decode_response(payload: Json, job: Conversion) -> Response:
     choice = Choice("")
     read_assistant(payload["content"], "content", choice, job)
     choice.finish, choice.raw_finish, choice.finish_at = read_finish(payload, choice, ROOT, job)
-    id, model, _ = fields.head(payload, "id", "model", "", ROOT)
-    return Response(id, model, None, [choice], NO_USAGE)
+    id, model, _ = fields.head(payload, "id", "model", None, ROOT)
+    return Response(id, model, None, [choice])
 
 
 def read_finish(holder: Json, choice: Choice, at: At, job: Conversion) -> Finish:

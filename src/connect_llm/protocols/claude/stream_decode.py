@@ -118,8 +118,8 @@ class StreamDecoder(Decoder):
 
     def _start_message(self, message: Json) -> None:
         self.protocol.read_usage(message, self.job)
-        if not self.life.started:
-            self.life.describe(*fields.head(message, "id", "model", "", "message"))
+        if self.life.response is None:
+            self.life.head = fields.head(message, "id", "model", None, "message")
         flow = self.life.first()
         if message.get("content") or message.get("stop_reason"):  # a resumed turn can come whole
             for block, at in fields.mappings(message, "content", "message"):
@@ -176,7 +176,7 @@ class StreamDecoder(Decoder):
         flow = self.life.first()
         finish = read_finish(holder, flow.choice, at, self.job)
         if finish[1]:
-            if finish[0] != FAILED:
+            if finish[0] is not FAILED:
                 self.flush()
             self.life.finish(flow, *finish)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from ...core.conversion import Conversion
 from ...core.deltas import Builder
+from ...core.usage import NO_USAGE
 from ...ir.parts import REDACTED, Annotations, File, Opaque, Thought
 from ...ir.response import Response
 from ...ir.sink import CALL, REFUSAL, SUMMARY, TEXT, THOUGHT, Encoder, LiveCall, LivePart
@@ -37,7 +38,7 @@ class StreamEncoder(Encoder):
         Encoder.__init__(self, job, include_usage, numbered)
         self.index = 0
         self.current: LivePart | None = None
-        self.waiting: deque[LivePart] = deque()
+        self.waiting: deque[LivePart] | None = None
 
     def start(self, response: Response) -> None:
         response.usage = checked_usage(self.job)
@@ -46,14 +47,16 @@ class StreamEncoder(Encoder):
     def part_start(self, part: LivePart) -> None:
         if self.current is not None:
             part.slot = _Waiting()
+            self.waiting = self.waiting or deque()
             self.waiting.append(part)
             return
         self.current = part
-        part.build = _builder(self.index, *_DELTAS[part.kind])
-        if isinstance(part, LiveCall):
+        delta_type, key = _DELTAS[part.kind]
+        part.build = _builder(self.index, delta_type, key)
+        if type(part) is LiveCall:
             block = encode_call(part.call)
             block["input"] = {}
-        elif part.kind in (TEXT, REFUSAL):
+        elif part.kind is TEXT or part.kind is REFUSAL:
             block = {"type": "text", "text": ""}
         else:
             block = encode_thought(Thought("", part.at, part.state if _is_redacted(part) else None))
@@ -61,7 +64,7 @@ class StreamEncoder(Encoder):
 
     def delta(self, part: LivePart, text: str) -> None:
         if part.build is not None:
-            self.out.append(part.build(text, 0))
+            self.out.append(part.build(text, None))
         else:
             self.job.hold(len(text))
             part.slot.deltas.append(text)
@@ -81,7 +84,7 @@ class StreamEncoder(Encoder):
 
     def _stop(self, part: LivePart) -> None:
         if part.state is not None and part.kind in (THOUGHT, SUMMARY) and not _is_redacted(part):
-            self.out.append(_builder(self.index, "signature_delta", "signature")(part.state.data, 0))
+            self.out.append(_builder(self.index, "signature_delta", "signature")(part.state.data, None))
         self._end_block()
         self.current = None
 
@@ -102,7 +105,7 @@ class StreamEncoder(Encoder):
     def finish(self, response: Response) -> None:
         choice = response.choices[0]
         delta = {"stop_reason": stop_reason(choice), "stop_sequence": choice.stop_sequence}
-        usage = usage_for(response.usage, self.job, encode_usage)
+        usage = usage_for(response.usage or NO_USAGE, self.job, encode_usage)
         self.out += [{"type": "message_delta", "delta": delta, "usage": usage}, {"type": "message_stop"}]
 
     def error(self, response: Response) -> None:

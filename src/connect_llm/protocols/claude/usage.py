@@ -3,7 +3,7 @@
 from ...core.fields import dicts_in, mapping
 from ...core.format import Format
 from ...core.paths import ROOT, Json
-from ...core.usage import Usage, read_usage
+from ...core.usage import Counts, check_counts, read_usage
 
 _FORMAT = Format.CLAUDE
 _AT = "usage"
@@ -14,36 +14,37 @@ def raw_usage(answer: Json) -> Json:
     return mapping(answer, _AT, ROOT)
 
 
-def decode_usage(raw: Json) -> Usage:
-    return read_usage(raw, _AT, _FORMAT, _add_up)
+def decode_usage(raw: Json) -> Counts:
+    return read_usage(raw, _AT, _add_up)
 
 
-def _add_up(raw: Json) -> tuple[int, ...]:
-    split = raw.get("cache_creation") or _NONE
-    short, long = +(split.get("ephemeral_5m_input_tokens") or 0), +(split.get("ephemeral_1h_input_tokens") or 0)
-    written = +(raw.get("cache_creation_input_tokens") or short + long)
-    cached, made = +(raw.get("cache_read_input_tokens") or 0), +(raw.get("output_tokens") or 0)
-    sent = (raw.get("input_tokens") or 0) + cached + written
-    thought = +((raw.get("output_tokens_details") or _NONE).get("thinking_tokens") or 0)
-    return sent, made, sent + made, cached, thought, written, short if short or long else written, long, 0, 0
+def _add_up(counts: Json, raw: Json) -> Counts:
+    split = counts.get("cache_creation") or _NONE
+    short, long = split.get("ephemeral_5m_input_tokens") or 0, split.get("ephemeral_1h_input_tokens") or 0
+    written = counts.get("cache_creation_input_tokens") or short + long
+    cached, made = counts.get("cache_read_input_tokens") or 0, counts.get("output_tokens") or 0
+    sent = (counts.get("input_tokens") or 0) + cached + written
+    thought = (counts.get("output_tokens_details") or _NONE).get("thinking_tokens") or 0
+    check_counts(sent | made | cached | thought | written | short | long)
+    short = short if short or long else written
+    return sent, +made, sent + made, +cached, +thought, +written, +short, +long, 0, 0, _FORMAT, raw
 
 
-def billed_passes(raw: Json) -> list[Usage]:
+def billed_passes(raw: Json) -> list[Counts]:
     return [decode_usage(iteration) for _, iteration in dicts_in(raw, "iterations")]
 
 
-def encode_usage(usage: Usage) -> Json:
+def encode_usage(usage: Counts) -> Json:
+    sent, made, _, cached, thought, written, short, long, _, _, _, _ = usage
+    fresh = sent - cached - written
     body: Json = {
-        "input_tokens": max(0, usage.input_tokens - usage.cached_tokens - usage.cache_write_tokens),
-        "cache_creation_input_tokens": usage.cache_write_tokens,
-        "cache_read_input_tokens": usage.cached_tokens,
-        "output_tokens": usage.output_tokens,
+        "input_tokens": fresh if fresh > 0 else 0,
+        "cache_creation_input_tokens": written,
+        "cache_read_input_tokens": cached,
+        "output_tokens": made,
     }
-    if usage.cache_write_5m_tokens or usage.cache_write_1h_tokens:
-        body["cache_creation"] = {
-            "ephemeral_5m_input_tokens": usage.cache_write_5m_tokens,
-            "ephemeral_1h_input_tokens": usage.cache_write_1h_tokens,
-        }
-    if usage.reasoning_tokens:
-        body["output_tokens_details"] = {"thinking_tokens": usage.reasoning_tokens}
+    if short > 0 or long > 0:
+        body["cache_creation"] = {"ephemeral_5m_input_tokens": short, "ephemeral_1h_input_tokens": long}
+    if thought > 0:
+        body["output_tokens_details"] = {"thinking_tokens": thought}
     return body

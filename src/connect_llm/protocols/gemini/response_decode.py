@@ -6,8 +6,7 @@ from ...core import fields
 from ...core.conversion import Conversion
 from ...core.errors import invalid, wrong_type
 from ...core.paths import ROOT, At, Json, label
-from ...core.usage import NO_USAGE
-from ...ir.parts import Annotations, Part, Result, Text
+from ...ir.parts import Annotations, Call, Part, Result, Text
 from ...ir.response import FILTERED, NO_FINISH, OTHER, Choice, Finish, Response
 from .content_decode import CONTENT_KEYS, read_part
 from .spelling import Keys, either
@@ -41,30 +40,37 @@ def decode_response(payload: Json, job: Conversion) -> Response:
     if not ANSWER_KEYS.issuperset(payload):
         payload = read_answer(payload, job)
     id, model, created = read_head(payload)
-    response = Response(id, model, created, [], NO_USAGE)
+    response = Response(id, model, created, [])
     for position, given in enumerate(fields.array(payload, "candidates", ROOT)):
         at = ("candidates", position)
         candidate, items = read_candidate(given, at, job)
-        parts: list[Part] = []
-        for index, item in enumerate(items):
-            if (part := read_answer_part(item, (at, "content", "parts", index), job)) is not None:
-                parts.append(part)
-        if candidate.get("logprobsResult"):
-            text = next((part for part in parts if isinstance(part, Text) and part.text), None)
-            if text is None:
-                job.drop_field(at, "logprobsResult")
-            else:
-                text.annotations = read_logprobs(candidate, at)
         reason, raw, where = read_finish(candidate, at) or NO_FINISH
-        response.choices.append(Choice(parts, at, position, reason, raw, where))
+        response.choices.append(choice := Choice("", at, position, reason, raw, where))
+        for index, item in enumerate(items):
+            if not index and type(item) is dict and len(item) == 1 and type(text := item.get("text")) is str:
+                choice.content = text
+            elif type(part := read_answer_part(item, (at, "content", "parts", index), job)) is Call:
+                choice.add_call(part)
+            elif part is not None:
+                choice.parts.append(part)
+        if candidate.get("logprobsResult"):
+            _annotate(choice, candidate, job)
         if job.same_format:
-            keep_own_fields(candidate, response.choices[-1], job)
+            keep_own_fields(candidate, choice, job)
     if "promptFeedback" in payload and is_blocked(payload, job):
-        response.choices = response.choices or [Choice([])]
+        response.choices = response.choices or [Choice("")]
         response.choices[0].finish, response.choices[0].raw_finish = FILTERED, ""
     elif not response.choices and payload.keys().isdisjoint(("candidates", "usageMetadata", "promptFeedback")):
         raise wrong_type("candidates", "an array", None)
     return response
+
+
+def _annotate(choice: Choice, candidate: Json, job: Conversion) -> None:
+    text = next((part for part in choice.parts if isinstance(part, Text) and part.text), None)
+    if text is None:
+        job.drop_field(choice.at, "logprobsResult")
+    else:
+        text.annotations = read_logprobs(candidate, choice.at)
 
 
 def read_answer(payload: Json, job: Conversion) -> Json:
@@ -74,8 +80,8 @@ def read_answer(payload: Json, job: Conversion) -> Json:
 
 
 def read_head(payload: Json) -> tuple[str, str, int | None]:
-    head = fields.head(payload, "responseId", "modelVersion", "", ROOT)
-    if payload.get("createTime") is None:
+    head = fields.head(payload, "responseId", "modelVersion", None, ROOT)
+    if "createTime" not in payload or payload["createTime"] is None:
         return head
     try:
         return head[0], head[1], int(datetime.fromisoformat(payload["createTime"]).timestamp())
@@ -126,6 +132,9 @@ def read_answer_part(item: object, at: At, job: Conversion) -> Part | None:
 
 
 def read_finish(candidate: Json, at: At) -> Finish | None:
+    raw = candidate.get("finishReason")
+    if type(raw) is str and raw in FINISHES:
+        return FINISHES[raw], raw, (at, "finishReason")
     raw = fields.string(candidate, "finishReason", at).upper()
     return (FINISHES.get(raw, OTHER), raw, (at, "finishReason")) if raw and raw != "FINISH_REASON_UNSPECIFIED" else None
 

@@ -49,6 +49,7 @@ class StreamDecoder(Decoder):
             return None
         if raw := raw_usage(event):
             add_usage(raw, self.job)
+            self.job.latest = self.job.snapshot()
         return text
 
     def _expect(self, part: LivePart, candidate: Json) -> None:
@@ -68,11 +69,11 @@ class StreamDecoder(Decoder):
             event = read_answer(event, job)
             candidates = fields.array(event, "candidates", ROOT)
             if is_blocked(event, job):
-                if not life.started:
-                    life.describe(*read_head(event))
+                if life.response is None:
+                    life.head = read_head(event)
                 life.first().finish(FILTERED, "", "promptFeedback")
-        if not life.started:
-            life.describe(*read_head(event))
+        if life.response is None:
+            life.head = read_head(event)
         for position, given in enumerate(candidates):
             at = ("candidates", position)
             candidate, items = read_candidate(given, at, job)
@@ -81,7 +82,7 @@ class StreamDecoder(Decoder):
             if flow is None and (flow := life.flow(fields.count(candidate, "index", at), at)) is None:
                 continue
             finish = read_finish(candidate, at) if "finishReason" in candidate else None
-            if finish is not None and finish[0] == FAILED:  # before its calls can leave
+            if finish is not None and finish[0] is FAILED:  # before its calls can leave
                 life.finish(flow, *finish)
                 return
             run = None
@@ -93,7 +94,8 @@ class StreamDecoder(Decoder):
                 else:
                     self._part(item, (at, "content", "parts", number), flow)
                     run = None
-            if run and len(candidate) <= 1 + ("index" in candidate) and len(items) == len(candidates) == 1:
+            lone = run is not None and finish is None and len(items) == 1 and len(candidates) == 1
+            if run is not None and lone and "logprobsResult" not in candidate:
                 self._expect(run, candidate)
             if job.same_format:
                 keep_own_fields(candidate, flow.choice, job)
@@ -101,7 +103,7 @@ class StreamDecoder(Decoder):
                 flow.annotate(read_logprobs(candidate, at))
             if finish is not None:
                 if self.partial:
-                    self._end_call(flow, whole=finish[0] == STOP)
+                    self._end_call(flow, whole=finish[0] is STOP)
                 flow.finish(*finish)
 
     def _part(self, item: object, at: At, flow: Flow) -> None:

@@ -3,7 +3,7 @@
 from ...core.fields import mapping
 from ...core.format import Format
 from ...core.paths import ROOT, Json
-from ...core.usage import Usage, read_usage
+from ...core.usage import Counts, check_counts, read_usage
 from .spelling import Keys
 
 _FORMAT = Format.GEMINI
@@ -18,27 +18,27 @@ def raw_usage(answer: Json) -> Json:
     return raw if type(raw) is dict else mapping(answer, _AT if _AT in answer else "usage_metadata", ROOT)
 
 
-def decode_usage(raw: Json) -> Usage:
-    return read_usage(raw, _AT, _FORMAT, _add_up)
+def decode_usage(raw: Json) -> Counts:
+    return read_usage(raw, _AT, _add_up)
 
 
-def _add_up(raw: Json) -> tuple[int, ...]:
-    get = (raw if "totalTokenCount" in raw else _COUNTS.camel(raw)).get
-    thought, cached = +(get("thoughtsTokenCount") or 0), +(get("cachedContentTokenCount") or 0)
-    sent = (get("promptTokenCount") or 0) + (get("toolUsePromptTokenCount") or 0)
-    made = (get("candidatesTokenCount") or 0) + thought
-    return sent, made, +(get("totalTokenCount") or sent + made), cached, thought, 0, 0, 0, 0, 0
+def _add_up(counts: Json, raw: Json) -> Counts:
+    if "totalTokenCount" not in counts:
+        counts = _COUNTS.camel(counts)
+    thought, cached = counts.get("thoughtsTokenCount") or 0, counts.get("cachedContentTokenCount") or 0
+    sent = (counts.get("promptTokenCount") or 0) + (counts.get("toolUsePromptTokenCount") or 0)
+    made = (counts.get("candidatesTokenCount") or 0) + thought
+    total = counts.get("totalTokenCount") or sent + made
+    check_counts(sent | made | total | cached | thought)
+    return sent, made, +total, +cached, +thought, 0, 0, 0, 0, 0, _FORMAT, raw
 
 
-def encode_usage(usage: Usage) -> Json:
-    thought = min(usage.reasoning_tokens, usage.output_tokens)
-    body = {
-        "promptTokenCount": usage.input_tokens,
-        "candidatesTokenCount": usage.output_tokens - thought,
-        "totalTokenCount": usage.total_tokens,
-    }
-    if thought:
+def encode_usage(usage: Counts) -> Json:
+    sent, made, total, cached, thought, _, _, _, _, _, _, _ = usage
+    thought = thought if thought < made else made
+    body = {"promptTokenCount": sent, "candidatesTokenCount": made - thought, "totalTokenCount": total}
+    if thought > 0:
         body["thoughtsTokenCount"] = thought
-    if usage.cached_tokens:
-        body["cachedContentTokenCount"] = usage.cached_tokens
+    if cached > 0:
+        body["cachedContentTokenCount"] = cached
     return body

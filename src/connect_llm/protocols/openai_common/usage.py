@@ -2,7 +2,7 @@
 
 from ...core.format import Format
 from ...core.paths import Json
-from ...core.usage import Usage, read_usage
+from ...core.usage import Counts, check_counts, read_usage
 
 _LIFETIMES = "cache_write_tokens_details"
 _CREATION = "cache_creation_input_tokens"
@@ -17,52 +17,54 @@ class Spelling:
         self.input, self.input_details = f"{input}_tokens", f"{input}_tokens_details"
         self.output, self.output_details = f"{output}_tokens", f"{output}_tokens_details"
 
-    def decode(self, raw: Json) -> Usage:
-        return read_usage(raw, "usage", self.format, self._add_up)
+    def decode(self, raw: Json) -> Counts:
+        return read_usage(raw, "usage", self._add_up)
 
-    def _add_up(self, raw: Json) -> tuple[int, ...]:
-        details = raw.get(self.input_details) or _NONE
-        sent, made, cached = raw.get(self.input), +(raw.get(self.output) or 0), details.get("cached_tokens")
+    def _add_up(self, counts: Json, raw: Json) -> Counts:
+        details = counts.get(self.input_details) or _NONE
+        sent, made, cached = counts.get(self.input), counts.get(self.output) or 0, details.get("cached_tokens")
         if sent is None:
-            sent = (raw.get("prompt_cache_hit_tokens") or 0) + (raw.get("prompt_cache_miss_tokens") or 0)
-        if cached is None:  # DeepSeek, Kimi and Mistral have keys of their own
-            cached = raw.get("prompt_cache_hit_tokens") or raw.get("cached_tokens") or raw.get("num_cached_tokens") or 0
-        thought = +((raw.get(self.output_details) or _NONE).get("reasoning_tokens") or 0)
-        total = +(raw.get("total_tokens") or sent + made)
-        if total == sent + made + thought:  # xAI counts reasoning apart from the output
+            sent = (counts.get("prompt_cache_hit_tokens") or 0) + (counts.get("prompt_cache_miss_tokens") or 0)
+        if cached is None:
+            cached = counts.get("prompt_cache_hit_tokens") or counts.get("cached_tokens")  # of DeepSeek and Kimi
+            cached = cached or counts.get("num_cached_tokens") or 0  # of Mistral
+        thought = (counts.get(self.output_details) or _NONE).get("reasoning_tokens") or 0
+        total = counts.get("total_tokens") or sent + made
+        check_counts(sent | made | total | cached | thought)
+        if thought > 0 and total == sent + made + thought:  # xAI counts reasoning apart from the output
             made += thought
-        if not (details.get("cache_write_tokens") or "cached_creation_tokens" in details or _CREATION in details):
-            return +sent, made, total, +cached, thought, 0, 0, 0, 0, 0
-        written = max(+(details.get(key) or 0) for key in ("cache_write_tokens", "cached_creation_tokens", _CREATION))
-        lifetimes = details.get(_LIFETIMES) or _NONE
-        short, long = (min(written, +(lifetimes.get(key) or 0)) for key in ("ttl_30m_tokens", "ttl_12h_tokens"))
-        return +sent, made, total, +cached, thought, written, 0, 0, short, long
+        written = short = long = 0
+        if details.get("cache_write_tokens") or "cached_creation_tokens" in details or _CREATION in details:
+            written = max(details.get(key) or 0 for key in ("cache_write_tokens", "cached_creation_tokens", _CREATION))
+            lifetimes = details.get(_LIFETIMES) or _NONE
+            short, long = (min(written, lifetimes.get(key) or 0) for key in ("ttl_30m_tokens", "ttl_12h_tokens"))
+            check_counts(written | short | long)
+        return +sent, +made, +total, +cached, +thought, +written, 0, 0, +short, +long, self.format, raw
 
-    def encode(self, usage: Usage) -> Json:
-        inward: Json = {"cached_tokens": usage.cached_tokens}
-        outward: Json = {"reasoning_tokens": usage.reasoning_tokens}
-        twin = SPELLINGS.get(usage.source)
-        if twin is not None and usage.raw is not None:  # modalities and the like cross as they are
-            _add_counts(usage.raw.get(twin.input_details), inward)
-            _add_counts(usage.raw.get(twin.output_details), outward)
-        if usage.cache_write_tokens:
-            inward["cache_write_tokens"] = usage.cache_write_tokens
-            if usage.cache_write_30m_tokens or usage.cache_write_12h_tokens:
-                short, long = usage.cache_write_30m_tokens, usage.cache_write_12h_tokens
+    def encode(self, usage: Counts) -> Json:
+        sent, made, total, cached, thought, written, _, _, short, long, source, raw = usage
+        inward: Json = {"cached_tokens": cached}
+        outward: Json = {"reasoning_tokens": thought}
+        if raw is not None and source in SPELLINGS:  # modalities and the like cross as they are
+            _add_counts(raw.get(SPELLINGS[source].input_details), inward)
+            _add_counts(raw.get(SPELLINGS[source].output_details), outward)
+        if written > 0:
+            inward["cache_write_tokens"] = written
+            if short or long:
                 inward[_LIFETIMES] = {"ttl_30m_tokens": short, "ttl_12h_tokens": long}
         return {
-            self.input: usage.input_tokens,
-            self.output: usage.output_tokens,
-            "total_tokens": usage.total_tokens,
+            self.input: sent,
+            self.output: made,
+            "total_tokens": total,
             self.input_details: inward,
             self.output_details: outward,
         }
 
 
 def _add_counts(details: object, written: Json) -> None:
-    if isinstance(details, dict) and not details.keys() <= written.keys():
-        for key, value in details.items():
-            if type(value) is int and value >= 0 and key not in written:
+    if type(details) is dict:
+        for key in details:
+            if key not in written and type(value := details[key]) is int and value >= 0:
                 written[key] = value
 
 

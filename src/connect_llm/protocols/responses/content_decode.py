@@ -130,9 +130,10 @@ def read_thought(item: Json, at: At, job: Conversion) -> Thought | None:
     full = "".join(_reasoning_texts(item, "content", at, job)) if item.get("content") else ""
     summary = PARAGRAPH.join(_reasoning_texts(item, "summary", at, job)) if item.get("summary") else ""
     state = read_encrypted(item, at, job) if "encrypted_content" in item else None
-    if full or summary or state or job.is_answer:
-        job.has_reasoning = True
-    return Thought(full or summary, at, state, not full) if full or summary or state else None
+    if not (full or summary or state):
+        return None
+    job.has_reasoning = True
+    return Thought(full or summary, at, state, not full)
 
 
 def read_encrypted(item: Json, at: At, job: Conversion) -> State | None:

@@ -1,7 +1,7 @@
 """Writing items."""
 
 from ...core.paths import Json
-from ...ir.parts import Annotations, Call, File, State, Thought
+from ...ir.parts import Annotations, Call, File, Refusal, State, Text, Thought
 from ..openai_common.annotations import citation_fields
 from .wire import PARAGRAPH
 
@@ -60,6 +60,12 @@ def encode_output_text(text: str, annotations: Annotations | None = None) -> Jso
         if annotations.logprobs:
             part["logprobs"] = annotations.logprobs
     return part
+
+
+def encode_message_part(part: Text | Refusal) -> Json:
+    if isinstance(part, Text):
+        return encode_output_text(part.text, part.annotations)
+    return {"type": "refusal", "refusal": part.text}
 
 
 def encode_image(file: File) -> Json:

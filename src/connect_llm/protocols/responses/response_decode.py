@@ -7,11 +7,10 @@ from ...core.conversion import Conversion
 from ...core.errors import wrong_type
 from ...core.failure import Failure
 from ...core.paths import ROOT, At, Json
-from ...core.usage import NO_USAGE
-from ...ir.parts import Call, Part, Text
+from ...ir.parts import Call, Text
 from ...ir.response import LENGTH, OTHER, STOP, Choice, Finish, Response
 from ..common.failures import read_failure
-from .content_decode import MESSAGE_KEYS, read_call, read_content, read_other, read_phase, read_thought
+from .content_decode import MESSAGE_KEYS, read_call, read_message_content, read_other, read_phase, read_thought
 from .wire import INCOMPLETE, SETTING_KEYS
 
 # What is read, then the echoed request and other bookkeeping, whose loss is none.
@@ -32,13 +31,14 @@ def decode_response(payload: Json, job: Conversion) -> Response:
     id, model, created = read_head(payload, ROOT)
     failure = read_own_failure(payload, ROOT)
     if failure is not None:
-        return Response(id, model, created, [], NO_USAGE, failure)
-    parts: list[Part] = []
+        return Response(id, model, created, [], None, failure)
+    choice = Choice("")
     for index, item in enumerate(fields.required_array(payload, "output", ROOT)):
         if not isinstance(item, dict):
             raise wrong_type(("output", index), "an object", item)
-        parts += read_item(item, ("output", index), job)
-    return Response(id, model, created, [Choice(parts, ROOT, 0, *read_finish(payload, ROOT, job))], NO_USAGE)
+        _read_item(item, ("output", index), choice, job)
+    choice.finish, choice.raw_finish, choice.finish_at = read_finish(payload, ROOT, job)
+    return Response(id, model, created, [choice])
 
 
 def read_head(response: Json, at: At) -> tuple[str, str, int | None]:
@@ -65,20 +65,23 @@ def read_finish(response: Json, at: At, job: Conversion) -> Finish:
     return INCOMPLETE.get(reason, LENGTH), reason, (at, "status")
 
 
-def read_item(item: Json, at: At, job: Conversion) -> list[Part]:
+def _read_item(item: Json, at: At, choice: Choice, job: Conversion) -> None:
     kind = item.get("type")
     if kind == "message":
         job.drop_others(item, MESSAGE_KEYS, at)
-        parts = read_content(item, "content", at, job)
-        if ("phase" in item or job.same_format) and parts and isinstance(parts[0], Text):
-            parts[0].state = read_phase(item, at, job)
-        return parts
-    if kind == "function_call" or kind == "custom_tool_call":
-        return [read_answer_call(item, at, job)]
-    if kind == "reasoning":
-        thought = read_thought(item, at, job)
-        return [thought] if thought else []
-    return [read_other(fields.required_string(item, "type", at), item, at, job)]
+        content = read_message_content(item, at, job)
+        if ("phase" in item or job.same_format) and content != [] and (phase := read_phase(item, at, job)):
+            content = [Text(content)] if isinstance(content, str) else content
+            if isinstance(content[0], Text):
+                content[0].state = phase
+        choice.add_content(content)
+    elif kind == "reasoning":
+        if thought := read_thought(item, at, job):
+            choice.parts.append(thought)
+    elif kind == "function_call" or kind == "custom_tool_call":
+        choice.add_call(read_answer_call(item, at, job))
+    else:
+        choice.parts.append(read_other(fields.required_string(item, "type", at), item, at, job))
 
 
 def read_answer_call(item: Json, at: At, job: Conversion) -> Call:

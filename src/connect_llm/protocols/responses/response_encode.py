@@ -1,15 +1,39 @@
 """Writing a response."""
 
+from collections.abc import Sequence
+
 from ...core.conversion import Conversion
 from ...core.failure import Cause, Failure
 from ...core.paths import Json
-from ...ir.parts import Call, File, Refusal, Text, Thought
+from ...ir.parts import Call, File, Opaque, Part, Refusal, State, Text, Thought
 from ...ir.response import LENGTH, Choice, Response
 from ..base import usage_for
 from ..openai_common.errors import encode_error
-from .content_encode import encode_call, encode_image, encode_message, encode_output_text, encode_thought, item_id
+from .content_encode import (
+    encode_call,
+    encode_image,
+    encode_message,
+    encode_message_part,
+    encode_output_text,
+    encode_thought,
+    item_id,
+)
 from .usage import encode_usage
 from .wire import INCOMPLETE_REASONS
+
+_BLANK: Json = {
+    "id": None,
+    "object": "response",
+    "created_at": None,
+    "status": "in_progress",
+    "model": None,
+    "output": None,
+    "error": None,
+    "incomplete_details": None,
+    "parallel_tool_calls": True,
+    "tool_choice": "auto",
+    "tools": None,
+}
 
 
 def encode_response(response: Response, job: Conversion) -> Json:
@@ -19,19 +43,10 @@ def encode_response(response: Response, job: Conversion) -> Json:
 
 def encode_open(response: Response, output: list[Json]) -> Json:
     """The request is not echoed; the fields that SDKs require have their defaults."""
-    return {
-        "id": response.id if response.id.startswith("resp_") else f"resp_{response.id}",
-        "object": "response",
-        "created_at": response.created,
-        "status": "in_progress",
-        "model": response.model,
-        "output": output,
-        "error": None,
-        "incomplete_details": None,
-        "parallel_tool_calls": True,
-        "tool_choice": "auto",
-        "tools": [],
-    }
+    body = _BLANK.copy()
+    body["id"] = response.id if response.id.startswith("resp_") else f"resp_{response.id}"
+    body["created_at"], body["model"], body["output"], body["tools"] = response.created, response.model, output, []
+    return body
 
 
 def encode_final(response: Response, output: list[Json], include_usage: bool, job: Conversion) -> Json:
@@ -43,7 +58,7 @@ def encode_final(response: Response, output: list[Json], include_usage: bool, jo
         body["incomplete_details"] = {"reason": choice.raw_finish or INCOMPLETE_REASONS[choice.finish]}
     else:
         body["status"] = "completed"
-    if include_usage and response.usage.source is not None:
+    if include_usage and response.usage is not None:
         body["usage"] = usage_for(response.usage, job, encode_usage)
     return body
 
@@ -58,31 +73,34 @@ def _encode_failure(failure: Failure) -> Json:
 def _encode_output(choice: Choice, response_id: str, job: Conversion) -> list[Json]:
     output: list[Json] = []
     content: list[Json] | None = None  # of the message that text is being added to
-    for part in choice.parts:
-        status = "completed"
-        if isinstance(part, (Text, Refusal)):
-            if not part.text:
-                continue
-            if isinstance(part, Text):
-                encoded, phase = encode_output_text(part.text, part.annotations), part.state
-            else:
-                encoded, phase = {"type": "refusal", "refusal": part.text}, None
-            if content is not None and phase is None:
-                content.append(encoded)
-                continue
-            item = encode_message([encoded], phase)
-        elif isinstance(part, Call):
-            item = encode_call(part)
-            status = "incomplete" if choice.finish == LENGTH and part is choice.parts[-1] else status
-        elif isinstance(part, Thought):
-            item = encode_thought(part, part.summary or not job.same_format)
-        else:
-            item, status = (encode_image(part), status) if isinstance(part, File) else (part.value, "")
-        if status:
-            item["id"], item["status"] = (
-                item_id(item["type"], part.state, response_id, len(output)),
-                status,
-            )
-        content = item["content"] if status and item["type"] == "message" else None
-        output.append(item)
+    parts: Sequence[Part]
+    if type(choice.content) is str:
+        parts = choice.calls or []
+        if choice.content:
+            _add_item(encode_message([encode_output_text(choice.content)], None), None, output, response_id)
+    else:
+        parts = choice.parts
+    for part in parts:
+        if type(part) is Text or type(part) is Refusal:
+            if part.text:
+                if content is None or part.state is not None:
+                    _add_item(encode_message(content := [], part.state), part.state, output, response_id)
+                content.append(encode_message_part(part))
+            continue
+        content = None
+        if type(part) is Call:
+            _add_item(encode_call(part), part.state, output, response_id)
+            if choice.finish is LENGTH and part is parts[-1]:
+                output[-1]["status"] = "incomplete"
+        elif type(part) is Thought:
+            _add_item(encode_thought(part, part.summary or not job.same_format), part.state, output, response_id)
+        elif type(part) is File:
+            _add_item(encode_image(part), part.state, output, response_id)
+        elif type(part) is Opaque:
+            output.append(part.value)
     return output
+
+
+def _add_item(item: Json, state: State | None, output: list[Json], response_id: str) -> None:
+    item["id"], item["status"] = item_id(item["type"], state, response_id, len(output)), "completed"
+    output.append(item)

@@ -22,8 +22,8 @@ from ...passes.lifecycle import Lifecycle
 from ..base import Decoder, Protocol
 from ..common.failures import is_error, read_failure
 from ..openai_common.annotations import read_citation, read_logprobs
-from .content_decode import read_call, read_encrypted, read_part, read_phase, read_thought
-from .response_decode import read_answer_call, read_finish, read_head, read_item, read_own_failure
+from .content_decode import read_call, read_encrypted, read_other, read_part, read_phase, read_thought
+from .response_decode import read_answer_call, read_finish, read_head, read_own_failure
 from .wire import ENDINGS, PARAGRAPH
 
 # By the middle of an event's type: the kind of text, and the keys of its part's index and of the whole text.
@@ -214,8 +214,8 @@ class StreamDecoder(Decoder):
             self.job.report("unsupported_stream_event", "type", f"the event type {label(kind)} is not known")
 
     def _opening(self, event: Json) -> None:
-        if not self.life.started:
-            self.life.describe(*read_head(fields.mapping(event, "response", ROOT), "response"))
+        if self.life.response is None:
+            self.life.head = read_head(fields.mapping(event, "response", ROOT), "response")
             self.life.start()
 
     def _item_added(self, event: Json) -> None:
@@ -271,7 +271,7 @@ class StreamDecoder(Decoder):
             call.cut_off = given.get("status") == "incomplete"
             item.flow.end_call(call)
         else:
-            item.flow.add(read_item(given, at, self.job)[0])
+            item.flow.add(read_other(item.type, given, at, self.job))
         item.done = True
 
     def _complete_message(self, item: _Item, given: Json, at: At) -> None:
@@ -310,8 +310,8 @@ class StreamDecoder(Decoder):
         if response.get("status") in (None, "", "in_progress") or event["type"] == "response.failed":
             response = response | {"status": ENDINGS[event["type"]]}
         self.protocol.read_usage(response, self.job)
-        if not life.started:
-            life.describe(*read_head(response, at))
+        if life.response is None:
+            life.head = read_head(response, at)
         failure = read_own_failure(response, at)
         if failure is not None:
             life.fail(failure)

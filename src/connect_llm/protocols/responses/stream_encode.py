@@ -62,6 +62,7 @@ class StreamEncoder(Encoder):
 
     def __init__(self, job: Conversion, include_usage: bool, numbered: bool) -> None:
         Encoder.__init__(self, job, include_usage, numbered)
+        self.numbers = count() if numbered else None
         self.items = 0
         self.response: Response | None = None
         self.done: dict[int, Callable[[], Json]] = {}
@@ -70,20 +71,25 @@ class StreamEncoder(Encoder):
         self.last_followed = -1
 
     def _emit(self, event: Json) -> None:
-        if self.numbered:
+        if self.numbers is not None:
             event["sequence_number"] = next(self.numbers)
         self.out.append(event)
 
     def _builder(self, head: Json, logprobs: bool) -> Builder:
-        numbered = self.numbered
+        numbers = self.numbers
+        head["delta"] = None  # a copy is quickest with all its keys in place
+        if logprobs:
+            head["logprobs"] = None
+        if numbers is not None:
+            head["sequence_number"] = None
 
-        def build(text: str, number: int) -> Json:
+        def build(text: str, number: int | None) -> Json:
             event = head.copy()
             event["delta"] = text
             if logprobs:
                 event["logprobs"] = []
-            if numbered:
-                event["sequence_number"] = number
+            if numbers is not None:
+                event["sequence_number"] = next(numbers) if number is None else number
             return event
 
         return build
@@ -127,7 +133,7 @@ class StreamEncoder(Encoder):
                 self.message = _Message(self._add_item(encode_message([], part.state), part.state), part.state)
             self._start_text(part, part.kind, self.message.place, len(self.message.parts))
             self.message.parts.append(part)
-        elif isinstance(part, LiveCall):
+        elif type(part) is LiveCall:
             self._start_call(part)
         else:
             place = self._add_item({"type": "reasoning", "summary": []}, part.state)
@@ -174,7 +180,7 @@ class StreamEncoder(Encoder):
 
     def part_end(self, part: LivePart) -> None:
         opened: _Open = part.slot
-        if isinstance(part, LiveCall):
+        if type(part) is LiveCall:
             self._end_call(part, opened)
             return
         if opened.kind:
@@ -217,7 +223,7 @@ class StreamEncoder(Encoder):
     def error(self, response: Response) -> None:
         """Clients differ in which of the two events they read, and the SDK raises only on a nested `error`."""
         assert response.failure is not None
-        if self.last_followed >= 0:
+        if self.last_followed >= 0 and self.numbers is not None:
             self.numbers = count(self.last_followed + 1)
         if self.response is None and not self.followed:
             self.start(response)
