@@ -5,13 +5,29 @@ family's newest. A name that matches no family gets the defaults of its class, w
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from typing import TypeVar
 
 PLACEHOLDER_SIGNATURE = "skip_thought_signature_validator"  # documented, for calls that Gemini did not make
+_LONGEST_NAME = _MOST_NAMES = 256
 Version = tuple[int, int]
 _Rules = TypeVar("_Rules")
+
+
+class ByModel(dict[str, _Rules]):
+    """Rules by model name, worked out on first use. A client chooses the name, so few and only short ones are kept."""
+
+    def __init__(self, find: Callable[[str], _Rules]) -> None:
+        self._find = find
+
+    def __missing__(self, name: str) -> _Rules:
+        rules = self._find(name[:_LONGEST_NAME])
+        if len(self) >= _MOST_NAMES:
+            self.clear()
+        if len(name) <= _LONGEST_NAME:
+            self[name] = rules
+        return rules
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,7 +134,7 @@ _GEMINI_NAME = re.compile(r"gemini-(\d\d?)(?:\.(\d\d?))?(?!\d)")
 _OPENAI_NAME = re.compile(r"(?:ft:|chat)?(?:o|gpt-)(\d)(?:\.(\d\d?))?|gpt-audio")
 
 
-@lru_cache(maxsize=256)
+@ByModel
 def claude_model(name: str) -> ClaudeModel:
     found = _CLAUDE_NAME.search(name.lower())
     if not found or not (found[1] or found[4] or found[3] == "mythos"):
@@ -126,13 +142,13 @@ def claude_model(name: str) -> ClaudeModel:
     return _row(CLAUDE[found[3]], found[1] or found[4], found[2] or found[5])
 
 
-@lru_cache(maxsize=256)
+@ByModel
 def gemini_model(name: str) -> GeminiModel:
     found = _GEMINI_NAME.search(name.lower())
     return _row(_family(GEMINI, name), found[1], found[2]) if found else GeminiModel()
 
 
-@lru_cache(maxsize=256)
+@ByModel
 def openai_model(name: str) -> OpenAIModel:
     found = _OPENAI_NAME.match(name.lower().rpartition("/")[2])
     return _row(_family(OPENAI, name), found[1], found[2]) if found else OpenAIModel()

@@ -17,8 +17,6 @@ from .ir.request import Request
 from .passes.request import fit_request, report_unwritten_marks
 from .routes import Pair
 
-_LONGEST_FAMILY = 256  # the rules are cached by name, and a client chooses the name
-
 
 def convert(pair: Pair, payload: object, job: Conversion) -> ConversionResult:
     job.context._notes = NO_NOTES
@@ -71,13 +69,13 @@ def _hop(pair: Pair, given: Json, earlier: Request | None, job: Conversion) -> t
         if context.upstream_stream is not None:
             stream = bool(context.upstream_stream)
         model = context.upstream_model or asked
-        request = Request(model, (context.model_family or model)[:_LONGEST_FAMILY], stream, reader.reasoning_key)
+        request = Request(model, context.model_family or model, stream, reader.reasoning_key)
     reader.decode_request(given, request, job)
     if not request.items and given.get(reader.history_keys[0]) == [] and not any(map(given.get, reader.history_keys)):
         raise invalid(reader.history_keys[0], "the conversation is empty")
     if earlier is not None:
         request.intent, request.intent_at = earlier.intent, earlier.intent_at
-    tools, call_ids = fit_request(request, writer.request_traits(request.family), job)
+    tools, call_ids = fit_request(request, writer.request_traits[request.family], job)
     body = writer.encode_request(request, job)
     if job.marks:
         report_unwritten_marks(job)
@@ -108,7 +106,7 @@ def _copy(pair: Pair, given: Json, job: Conversion) -> ConversionResult:
     notes = (asked, protocol.wants_usage is None or protocol.wants_usage(given), NO_TOOLS, NO_IDS)
     if context.upstream_model and (protocol.model_in_body or "model" in body):
         body["model"] = model
-    family = (context.model_family or model)[:_LONGEST_FAMILY]
+    family = context.model_family or model
     protocol.adjust_request(body, family, job)
     stream = body.get("stream") is True if context.upstream_stream is None else context.upstream_stream
     request = Request(model, family, stream, protocol.reasoning_key)

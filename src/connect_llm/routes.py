@@ -1,6 +1,7 @@
 """The pairs of formats, and the protocols that serve each."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from .core.errors import ConversionError
 from .core.format import Format, protocol_of
@@ -15,25 +16,26 @@ class Pair:
     writer: Protocol
 
 
-_PAIRS: dict[tuple[str, str], Pair] = {}
+_PAIRS: dict[str, dict[str, Pair]] = {}  # by source, then by target
 
 
 def pair_of(source: str, target: str) -> Pair:
     try:
-        return _PAIRS[source, target]
+        return _PAIRS[source][target]
     except (KeyError, TypeError):
-        formats = Format.parse(source), Format.parse(target)
-    if formats not in _PAIRS:
-        reader, writer, converter = protocol_of(formats[0]), protocol_of(formats[1]), converter_id(*formats)
-        steps = () if formats[0] is formats[1] else (Step(converter, *formats),)
-        shares_file_ids = reader.file_ids == writer.file_ids != ""
-        route = Route(
-            converter, *formats, steps, writer.names_events, writer.bare_errors, reader.decode_usage, shares_file_ids
-        )
-        _PAIRS[formats] = Pair(route, reader, writer)
+        pair = _new_pair(Format.parse(source), Format.parse(target))
     if source == source.strip().lower() and target == target.strip().lower():  # one of a few spellings
-        _PAIRS[source, target] = _PAIRS[formats]
-    return _PAIRS[formats]
+        _PAIRS.setdefault(str(source), {})[str(target)] = pair
+    return pair
+
+
+@cache
+def _new_pair(source: Format, target: Format) -> Pair:
+    reader, writer, converter = protocol_of(source), protocol_of(target), converter_id(source, target)
+    steps = () if source is target else (Step(converter, source, target),)
+    shares_file_ids = reader.file_ids == writer.file_ids != ""
+    facts = (writer.names_events, writer.bare_errors, reader.decode_usage, shares_file_ids)
+    return Pair(Route(converter, source, target, steps, *facts), reader, writer)
 
 
 def converter_id(source: str, target: str) -> str:

@@ -112,26 +112,28 @@ class Values:
             raise self._too_deep(at) from None
 
     def copy(self, value: Any, depth: int) -> Any:
-        """Copy a dict or a list that may nest `depth` levels, itself included."""
-        copy = value.copy()
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            if type(item) is not str and type(item) is not int:
-                copy[key] = self.copy_item(item, depth)
-        return copy
-
-    def copy_item(self, item: Any, depth: int) -> Any:
-        if isinstance(item, (dict, list)):
+        """Copy any value. It may nest `depth` levels, itself included."""
+        if type(value) is dict or type(value) is list:
             self.allowance -= 1
-            if depth <= 1 or self.allowance < 0:
+            if depth <= 0 or self.allowance < 0:
                 raise NeedsAuditError
-            return self.copy(item, depth - 1)
-        if item is None or isinstance(item, (int, str)):
-            return item
-        if isinstance(item, float) and math.isfinite(item):
-            self.exact |= isinstance(item, ExactFloat)
-            return item
-        if isinstance(item, tuple):
-            return self.copy_item(list(item), depth)
+            if type(value) is dict:
+                copy = value.copy()
+                for key, item in value.items():
+                    if type(item) is not str and type(item) is not int:
+                        copy[key] = self.copy(item, depth - 1)
+                return copy
+            items = []
+            for item in value:
+                items.append(item if type(item) is str else self.copy(item, depth - 1))
+            return items
+        if value is None or isinstance(value, (int, str)):
+            return value
+        if isinstance(value, float) and math.isfinite(value):
+            self.exact |= isinstance(value, ExactFloat)
+            return value
+        if isinstance(value, (dict, list, tuple)):
+            return self.copy(dict(value) if isinstance(value, dict) else list(value), depth)
         raise NeedsAuditError
 
     def _audit(self, value: Any, at: At) -> int:

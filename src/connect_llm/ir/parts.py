@@ -152,16 +152,22 @@ class Content:
     @property
     def parts(self) -> list[Part]:
         """The content as a list, which it then stays."""
-        if isinstance(self.content, str):
-            self.content = [Text(self.content)] if self.content else []
-            self.content += self.calls or ()
-        return self.content
+        content = self.content
+        if isinstance(content, list):
+            return content
+        parts: list[Part] = [] if content == "" else [Text(content)]
+        if self.calls is not None:
+            parts += self.calls
+        self.content = parts
+        return parts
 
     def add_content(self, content: str | list[Part]) -> None:
-        if self.content == "" and self.calls is None:
+        if self.calls is None and not self.content:
             self.content = content
+        elif isinstance(content, str):
+            self.parts.append(Text(content))
         else:
-            self.parts.extend([Text(content)] if isinstance(content, str) else content)
+            self.parts.extend(content)
 
     def add_call(self, call: Call) -> None:
         if type(self.content) is list or call.state is not None or call.cache is not None:

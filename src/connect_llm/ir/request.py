@@ -84,6 +84,8 @@ class Request:
         "intent",
         "intent_at",
         "items",
+        "limit",
+        "limit_at",
         "messages",
         "model",
         "output",
@@ -109,6 +111,8 @@ class Request:
         self.choice: ToolChoice | None = None
         self.web_search: WebSearch | None = None
         self.output: OutputFormat | None = None
+        self.limit: int | None = None  # of output tokens
+        self.limit_at = "max_tokens"
         self.default_limit = False  # the token limit is the host's default, and so may grow
 
     def place_of(self, setting: str) -> At:

@@ -41,6 +41,7 @@ class RequestTraits:
     file_names: bool = True
     image_detail: bool = False
     inlines_text: bool = False  # a text file that it does not take becomes text
+    least_limit: int = 1
     needs_limit: bool = False  # its encoder finds a token limit for a request that has none
     object_arguments: bool = False
     custom_tools: bool = False

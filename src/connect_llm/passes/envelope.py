@@ -10,11 +10,11 @@ the JSON, `data` and `text` are lengths in characters: escaping the strings them
 
 from binascii import a2b_base64, b2a_base64, crc32
 from dataclasses import dataclass
+from json.encoder import encode_basestring as quote
 from typing import Any
 
-from ..core.jsontext import decode_exact, dumps
-from ..core.paths import Json
-from ..ir.parts import DETAILS, ENCRYPTED, PHASE, REDACTED, SIGNATURE
+from ..core.jsontext import decode_exact
+from ..ir.parts import DETAILS, ENCRYPTED, PHASE, REDACTED, SIGNATURE, State
 
 TAG = "CLLMenv"
 _VERSION_1 = f"{TAG}1"
@@ -55,10 +55,31 @@ class Entry:
 _TYPES: dict[str, type] = Entry.__annotations__ | {"data": int, "text": int}
 
 
-def seal(issuer: str, upstream_id: str, entries: list[Json], strings: list[str]) -> str:
-    """`entries` have the fields of `Entry`, with lengths for `strings`. Those at their default may be left out."""
-    header = dumps({"issuer": issuer, "upstream": upstream_id, "entries": entries})
-    body = "".join([header, "\n", *strings]).encode("utf-8", "surrogatepass")
+def describe_entry(
+    order: int, owner: str, state: State | None, late: bool, calls: int, chars: int, text: int | None, summary: bool
+) -> str:
+    """An entry's JSON, less the fields at their default. `text` is a length, or None for the carrier's own text."""
+    entry = f'{{"order":{order},"owner":"{owner}"'
+    if state is not None:
+        entry += f',"kind":"{state.kind}","data":{len(state.data)}'
+        if state.id:
+            entry += f',"id":{quote(state.id)}'
+        if state.parts:
+            entry += f',"parts":{quote(state.parts)}'
+        if late:
+            entry += ',"late":true'
+    if calls > 0:
+        entry += f',"calls":{calls}'
+    if chars > 0:
+        entry += f',"chars":{chars}'
+    if text != 0:
+        entry += ',"shown":true' if text is None else f',"text":{text}'
+    return entry + (',"summary":true}' if summary else "}")
+
+
+def seal(issuer: str, upstream_id: str, entries: list[str], strings: list[str]) -> str:
+    header = f'{{"issuer":{quote(issuer)},"upstream":{quote(upstream_id)},"entries":[{",".join(entries)}]}}'
+    body = f"{header}\n{''.join(strings)}".encode("utf-8", "surrogatepass")
     return _VERSION_1 + b2a_base64(crc32(body).to_bytes(4) + body, newline=False).decode()
 
 

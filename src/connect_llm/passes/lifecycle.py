@@ -89,17 +89,20 @@ class Lifecycle:
             return
         if self.ended and not self.flows:
             self.first()
-        flows = self.flows.values() if len(self.flows) < 2 else [self.flows[index] for index in sorted(self.flows)]
+        flows = self.flows
         response, complete = self.response, len(flows) > 0
-        for flow in flows:
-            if not flow.finished:
+        if len(flows) > 1:
+            flows = dict(sorted(flows.items()))
+        for index in flows:
+            if not flows[index].finished:
                 complete = self.ended
                 if complete:
-                    flow.finish(*NO_FINISH)
+                    flows[index].finish(*NO_FINISH)
         if response is None or not complete:
             self.fail(Failure(Cause.SERVER_FAULT, "The upstream stream ended before it was complete."), _CUT, ROOT)
             return
-        response.usage = checked_usage(self.job)
-        for flow in flows:
-            response.choices.append(flow.close())
+        if self.job.usage is not None and (response.usage is None or response.usage[-1] is not self.job.usage):
+            response.usage = checked_usage(self.job)
+        for index in flows:
+            response.choices.append(flows[index].close())
         self.encoder.finish(response)

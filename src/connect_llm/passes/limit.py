@@ -1,8 +1,17 @@
-"""The host's cap on a request's token limit."""
+"""A request's token limit: the least that the target takes, and the host's cap."""
+
+from typing import TypeVar
 
 from ..core.conversion import Conversion
 from ..core.errors import misconfigured
 from ..core.paths import At, Json, path_of
+
+_Number = TypeVar("_Number", int, float)
+
+
+def adjusted(value: _Number, at: At, job: Conversion) -> _Number:
+    job.report("parameter_adjusted", at, f"{path_of(at)} became {value}, the nearest value allowed")
+    return value
 
 
 def capped(limit: object, at: At, job: Conversion) -> int | None:

@@ -17,7 +17,7 @@ _SAME = frozenset({"type", "description", "properties", "required", "items", "ti
 
 def from_openapi(schema: Json) -> Json:
     """A new node; its children are still the old ones."""
-    if schema.keys() <= _SAME and None not in schema.values():
+    if _SAME.issuperset(schema) and None not in schema.values():
         return schema.copy()
     node = {_RENAMED.get(key, key): value for key, value in schema.items() if value is not None}
     for key in _COUNTS:

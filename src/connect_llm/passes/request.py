@@ -9,7 +9,7 @@ from ..ir.traits import RequestTraits
 from .call_ids import assign_upstream_ids
 from .content import move_media
 from .history import repair_history
-from .limit import capped
+from .limit import adjusted, capped
 from .schemas import SchemaFitter
 from .tools import lower_tools
 from .unsealing import restore_reasoning
@@ -17,9 +17,10 @@ from .unsealing import restore_reasoning
 
 def fit_request(request: Request, traits: RequestTraits, job: Conversion) -> tuple[Mapping[str, ToolKey], Set[str]]:
     """Make the request one that the target accepts. Returns the tools and call ids that its answer must know of."""
-    if job.context.max_output_tokens is not None and ("max_tokens" in request.settings or not traits.needs_limit):
-        limit, at = request.settings.get("max_tokens") or (None, "max_tokens")
-        request.settings["max_tokens"] = (capped(limit, at, job) or limit, at)
+    if job.context.max_output_tokens is not None and (request.limit is not None or not traits.needs_limit):
+        request.limit = capped(request.limit, request.limit_at, job) or request.limit
+    if request.limit is not None and request.limit < traits.least_limit and not traits.needs_limit:
+        request.limit = adjusted(traits.least_limit, request.limit_at, job)
     if request.output is not None and request.output.schema is not None:
         request.output = _fit_output(request.output, traits, job)
     if job.has_reasoning:

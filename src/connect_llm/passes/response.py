@@ -82,7 +82,8 @@ def _seal_choice(choice: Choice, presenter: Presenter) -> None:
         if in_blocks and sealer.unsent:
             _close_block(parts, sealer)
         if type(part) is not Text:
-            sealer.calls += type(part) is Call
+            if type(part) is Call:
+                sealer.calls += 1
             parts.append(part)
         elif part.text:
             sealer.chars += len(part.text)
@@ -113,10 +114,11 @@ def _place_on_turn(choice: Choice, sealer: Sealer, presenter: Presenter) -> None
             for call in [part for part in choice.parts if type(part) is Call][:1]:
                 call.id = pack_into_id(call.id, envelope.data)
         return
-    wanted: set[type] = {Text, Call}  # the first of each
+    text_due = call_due = True  # the first of each carries it
     for part in choice.parts:
-        if type(part) in wanted:
-            wanted.remove(type(part))
-            part.state = envelope
-    if len(wanted) == 2:
+        if text_due and type(part) is Text:
+            part.state, text_due = envelope, False
+        elif call_due and type(part) is Call:
+            part.state, call_due = envelope, False
+    if text_due and call_due:
         choice.state = envelope

@@ -23,8 +23,14 @@ _NESTED = frozenset(
         *("additionalProperties", "unevaluatedProperties", "propertyNames"),
     }
 )
-_SCALAR_NAMES = ("string", "number", "integer", "boolean", "null")
-_ONLY_STRINGS = frozenset({str})
+_SCALARS = {
+    case(name): name for name in ("string", "number", "integer", "boolean", "null") for case in (str, str.upper)
+}
+_TYPES: dict[str, tuple[str, str | None]] = {  # by spelling: the type, and the keyword for its members
+    **{spelling: (name, None) for spelling, name in _SCALARS.items()},
+    **dict.fromkeys(("object", "OBJECT"), ("object", "properties")),
+    **dict.fromkeys(("array", "ARRAY"), ("array", "items")),
+}
 _METADATA = ("$schema", "$id")
 _DYNAMIC = ("$dynamicRef", "$dynamicAnchor", "$recursiveRef", "$recursiveAnchor", "$vocabulary")
 _NOT_LOCAL = frozenset({"$ref", *_METADATA, *_DYNAMIC})
@@ -83,23 +89,22 @@ class SchemaFitter:
 
     def _walk(self, schema: Json, depth: int) -> Json:
         node = from_openapi(schema) if self.openapi else schema.copy()
+        usual = not self.strict
         for key, value in node.items():
-            if type(value) is str or value is False:
+            if type(value) is str or type(value) is bool:
                 continue
             if key in _NAMED and isinstance(value, dict):
                 node[key] = self._named(value, depth - 1)
-            elif key in _NESTED:
-                node[key] = self._nested(value, depth)
-            elif type(value) is list and depth > 1 and _ONLY_STRINGS.issuperset(map(type, value)):
-                node[key] = value.copy()
-            elif type(value) is not int:
-                node[key] = self.job.copy_item(value, depth)
+            elif value is None:
+                usual = False
+            else:
+                node[key] = self._nested(value, depth) if key in _NESTED else self.job.copy(value, depth - 1)
         kind = node.get("type")
-        if kind == "object":
-            usual = "properties" in node and node["properties"] is not None and node.get("required", ()) is not None
+        if usual and type(kind) is str and kind in _TYPES:
+            node["type"], members = _TYPES[kind]
+            if members is not None and members not in node:
+                self._repair(node, kind)
         else:
-            usual = kind == "string" or (bool(node.get("items")) if kind == "array" else kind in _SCALAR_NAMES)
-        if self.strict or not usual:
             self._repair(node, kind)
         if self.rules.local_only and not _NOT_LOCAL.isdisjoint(node):
             self._localise(node)
@@ -109,19 +114,23 @@ class SchemaFitter:
         self.job.allowance -= len(schemas)
         if depth <= 1 or self.job.allowance < 0:
             raise NeedsAuditError
-        named = schemas.copy()
-        for name, child in schemas.items():
+        named = {}
+        for name in schemas:
+            child = schemas[name]
             if type(child) is not dict:
                 named[name] = self._nested(child, depth)
-            elif len(child) == 2 and type(child.get("description")) is str and child.get("type") in _SCALAR_NAMES:
-                named[name] = child.copy()  # most properties are just this
-            else:
+            elif type(kind := child.get("type")) is not str or kind not in _SCALARS:
                 named[name] = self._walk(child, depth - 1)
+            elif len(child) == 2 and type(child.get("description")) is str:  # most properties are just this
+                named[name] = leaf = child.copy()
+                leaf["type"] = _SCALARS[kind]
+            else:
+                named[name] = {"type": _SCALARS[kind]} if len(child) == 1 else self._walk(child, depth - 1)
         return named
 
     def _nested(self, value: Any, depth: int) -> Any:
         if not isinstance(value, (dict, list)):
-            return self.job.copy_item(value, depth)
+            return self.job.copy(value, depth - 1)
         self.job.allowance -= 1
         if depth <= 1 or self.job.allowance < 0:
             raise NeedsAuditError
@@ -157,7 +166,7 @@ class SchemaFitter:
             return False
         if self.rules.strict_requires_all:
             lone_reference = "$ref" not in node or len(node) == 1 or "$defs" in node
-            return lone_reference and node.get("items") != {} and properties_of(node).keys() <= set(required_of(node))
+            return lone_reference and node.get("items") != {} and ("properties" not in node or _requires_all(node))
         return True
 
     def _close(self, node: Json, is_object: bool) -> None:
@@ -168,8 +177,8 @@ class SchemaFitter:
             node["additionalProperties"] = False
         if "oneOf" in node and "anyOf" not in node:
             node["anyOf"] = node.pop("oneOf")
-        advice = [f"{key}: {dumps(node.pop(key))}" for key in list(node) if key in self.rules.strict_refuses]
-        if advice:
+        if not self.rules.strict_refuses.isdisjoint(node):
+            advice = [f"{key}: {dumps(node.pop(key))}" for key in list(node) if key in self.rules.strict_refuses]
             node["description"] = f"{node.get('description') or ''} ({', '.join(advice)})".lstrip()
             self.enforceable = False
 
@@ -190,3 +199,8 @@ class SchemaFitter:
         self.enforceable &= not merger.had_unions
         self._repair(merged, "object")
         return self.job.detach(merged, self.at)  # a merged branch may also stand among the definitions
+
+
+def _requires_all(node: Json) -> bool:
+    names = list(properties_of(node))
+    return names == node.get("required") or set(required_of(node)).issuperset(names)

@@ -1,8 +1,7 @@
 """Sealing an answer's reasoning state into envelopes, for a client of another format."""
 
-from ..core.paths import Json
 from ..ir.parts import ENVELOPE, PHASE, Call, State, Text
-from .envelope import EMPTY_TEXT, LAST_TEXT, NEXT_CALL, NEXT_FILE, NEXT_TEXT, OWN_BLOCK, seal
+from .envelope import EMPTY_TEXT, LAST_TEXT, NEXT_CALL, NEXT_FILE, NEXT_TEXT, OWN_BLOCK, describe_entry, seal
 
 
 class Sealer:
@@ -24,7 +23,7 @@ class Sealer:
     def __init__(self, issuer: str, upstream_id: str) -> None:
         self.issuer = issuer
         self.upstream_id = upstream_id
-        self.entries: list[Json] = []
+        self.entries: list[str] = []
         self.strings: list[str] = []
         self.calls = self.chars = self.sent = self.sent_strings = 0
         self.unsent = False  # something that is worth an envelope has been in none yet
@@ -34,53 +33,43 @@ class Sealer:
         """`text` is None where the client will send it back beside the envelope."""
         if state is None:
             self.unsigned = (self.calls, self.chars)
-        entry = self._add(OWN_BLOCK, state)
-        if text is None:
-            entry["shown"] = True
-        elif text and (state or not summary):  # a bare summary never goes back
-            entry["text"] = len(text)
-            self.strings.append(text)
-        if summary:
-            entry["summary"] = True
+        if summary and state is None and text is not None:  # a bare summary never goes back
+            text = ""
+        self._add(OWN_BLOCK, state, text, summary)
 
     def add_attached(self, state: State, part: type, has_content: bool) -> None:
         """State that came on a text, a call or a file. `has_content`: the client gets something of that part."""
         if has_content:
-            self._add(NEXT_TEXT if part is Text else NEXT_CALL if part is Call else NEXT_FILE, state)
+            self._add(NEXT_TEXT if part is Text else NEXT_CALL if part is Call else NEXT_FILE, state, "", False)
         else:
-            self._add(LAST_TEXT if state.late or part is not Text else EMPTY_TEXT, state)
+            self._add(LAST_TEXT if state.late or part is not Text else EMPTY_TEXT, state, "", False)
 
-    def _add(self, owner: str, state: State | None) -> Json:
-        entry: Json = {"order": len(self.entries), "owner": owner}
-        calls, chars = self.calls, self.chars
+    def _add(self, owner: str, state: State | None, text: str | None, summary: bool) -> None:
+        calls, chars, late = self.calls, self.chars, False
         if state is not None:
-            entry["kind"], entry["data"] = state.kind, len(state.data)
             self.strings.append(state.data)
-            if state.id:
-                entry["id"] = state.id
-            if state.parts:
-                entry["parts"] = state.parts
             if state.late and owner is not LAST_TEXT:
-                entry["late"] = True
+                late = True
                 calls, chars = (calls - 1, chars) if owner is NEXT_CALL else self.unsigned
-        if calls:
-            entry["calls"] = calls
-        if chars:
-            entry["chars"] = chars
-        self.entries.append(entry)
-        self.unsent |= state is None or state.kind != PHASE  # a phase only rides along with reasoning
-        return entry
+        if text:
+            self.strings.append(text)
+        size = None if text is None else len(text)
+        self.entries.append(describe_entry(len(self.entries), owner, state, late, calls, chars, size, summary))
+        if state is None or state.kind != PHASE:  # a phase only rides along with reasoning
+            self.unsent = True
 
     def seal_new(self) -> State | None:
         """An envelope of what has not been sent, for a client that keeps each one in its place."""
         if not self.unsent:
             return None
+        if self.sent == 0:
+            return self._seal(self.entries, self.strings)
         return self._seal(self.entries[self.sent :], self.strings[self.sent_strings :])
 
     def seal_all(self) -> State | None:
         """An envelope of everything so far, for a client that may keep only one."""
         return self._seal(self.entries, self.strings) if self.unsent or self.sent else None
 
-    def _seal(self, entries: list[Json], strings: list[str]) -> State:
+    def _seal(self, entries: list[str], strings: list[str]) -> State:
         self.unsent, self.sent, self.sent_strings = False, len(self.entries), len(self.strings)
         return State(ENVELOPE, seal(self.issuer, self.upstream_id, entries, strings))

@@ -13,7 +13,7 @@ _FEW_KEYS = 32
 def add_usage(raw: Json, job: Conversion) -> None:
     earlier = job.usage
     if earlier is None:
-        job.usage = job.detach(raw, _AT)
+        job.usage = raw if job.parsed and not job.same_format else job.detach(raw, _AT)
         return
     merged = earlier.copy()  # results that have left hold the earlier one
     for key in raw:

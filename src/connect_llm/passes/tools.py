@@ -37,7 +37,7 @@ class ToolNames:
         if tool.origin is None:
             if name in self.plain:
                 return self.plain[name]
-            if name not in self.restore and name != self.reserved and self.traits.tool_name.fullmatch(name):
+            if name not in self.restore and name != self.reserved and self._is_legal(name):
                 self.plain[name] = tool
                 return None
         key = tool.origin or ToolKey(name)
@@ -58,11 +58,16 @@ class ToolNames:
         """History may call a tool that is no longer declared."""
         tool = self.find(key)
         name = tool.name if tool else flat_name(key)
-        return name if tool or self.traits.tool_name.fullmatch(name) else _legal_name(key, 0)
+        return name if tool or self._is_legal(name) else _legal_name(key, 0)
 
     def _is_free(self, name: str) -> bool:
         taken = name in self.plain or name in self.restore or name == self.reserved
-        return not taken and self.traits.tool_name.fullmatch(name) is not None
+        return not taken and self._is_legal(name)
+
+    def _is_legal(self, name: str) -> bool:
+        """Every target takes a short ASCII identifier, and that is the quicker test."""
+        usual = name.isidentifier() and name.isascii() and len(name) <= _LONGEST_NAME
+        return usual or self.traits.tool_name.fullmatch(name) is not None
 
 
 def flat_name(key: ToolKey) -> str:

@@ -13,6 +13,7 @@ from ..ir.request import Request
 from ..ir.response import Response
 from ..ir.sink import Encoder, LivePart
 from ..ir.traits import AnswerTraits, RequestTraits
+from ..models import ByModel
 from ..passes.lifecycle import Lifecycle
 from ..passes.tally import add_usage
 
@@ -53,7 +54,7 @@ class Decoder(ABC):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Protocol:
-    request_traits: Callable[[str], RequestTraits]  # by model
+    request_traits: ByModel[RequestTraits]
     decode_request: Callable[[Json, Request, Conversion], None]  # the model and the stream flag are read for it
     encode_request: Callable[[Request, Conversion], Json]
     reasoning_key: str  # the place of controls that a request does not have

@@ -123,7 +123,9 @@ def read_assistant(message: Json, at: At, turn: Content, job: Conversion) -> Non
     if not _PLAIN_KEYS.issuperset(message):
         _read_extras(message, at, turn, job)
     if "tool_calls" in message:
-        for index, item in enumerate(fields.array(message, "tool_calls", at)):
+        index = -1
+        for item in fields.array(message, "tool_calls", at):
+            index += 1
             call = _read_call(item, (at, "tool_calls", index), job)
             if len(call.id) > LONGEST_BARE_ID and not job.is_answer:
                 _unpack(call, turn, job)

@@ -39,7 +39,7 @@ def read_reasoning(payload: Json, request: Request, job: Conversion) -> None:
 
 
 def write_reasoning(body: Json, request: Request, job: Conversion) -> None:
-    model = openai_model(request.family)
+    model = openai_model[request.family]
     effort = "" if request.intent is NO_INTENT else effort_for(model, request, job)
     if not model.chat_tools_with_effort and body.get("tools") and is_thinking(model, effort):
         message = "this model cannot reason while it has tools in this format; use Responses"
@@ -47,7 +47,7 @@ def write_reasoning(body: Json, request: Request, job: Conversion) -> None:
         effort = "" if "none" in model.efforts else "none"
     if effort or request.intent is not NO_INTENT:
         _write_controls(body, model, effort, request, job)
-    if (effort or model.thinks_by_default) and is_thinking(model, effort):
+    if (request.settings or job.same_format) and is_thinking(model, effort):
         drop_sampling(body, request, job)
 
 

@@ -10,7 +10,7 @@ from ...passes.content import ATTACHMENTS
 from ...passes.envelope import unpack_id
 from ..common.layout import Layout
 from ..common.marks import MARK_KEYS, read_mark
-from ..common.settings import setting_reader, setting_readers
+from ..common.settings import limit_reader, setting_readers
 from ..openai_common import request_decode as common
 from . import reasoning, tools_decode
 from .content_decode import LONGEST_BARE_ID, read_assistant, read_content
@@ -19,7 +19,7 @@ from .wire import SETTING_KEYS
 _MESSAGE_KEYS = frozenset({"role", "content"})
 _RESULT_KEYS = _MESSAGE_KEYS | MARK_KEYS | {"tool_call_id", "name"}
 _FORMAT_KEYS = frozenset({"type", "json_schema"})
-_LIMIT_READERS = [setting_reader("max_tokens", key) for key in ("max_tokens", "max_completion_tokens")]
+_LIMIT_READERS = {key: limit_reader(key) for key in ("max_tokens", "max_completion_tokens")}
 
 
 def decode_request(payload: Json, request: Request, job: Conversion) -> None:
@@ -27,7 +27,9 @@ def decode_request(payload: Json, request: Request, job: Conversion) -> None:
     if "extra_body" in payload:  # it replaces a setting, so it comes last
         _read_extra_body(fields.mapping(payload, "extra_body", ROOT), request.settings, job)
     items = request.items
-    for index, message in enumerate(fields.required_array(payload, "messages", ROOT)):
+    index = -1
+    for message in fields.required_array(payload, "messages", ROOT):
+        index += 1
         at = ("messages", index)
         if not isinstance(message, dict):
             raise wrong_type(at, "an object", message)
@@ -48,7 +50,7 @@ def decode_request(payload: Json, request: Request, job: Conversion) -> None:
 
 
 def _read_old_limit(payload: Json, request: Request, job: Conversion) -> None:
-    for read in _LIMIT_READERS:  # the newer name wins, wherever it stands
+    for read in _LIMIT_READERS.values():  # the newer name wins, wherever it stands
         read(payload, request, job)
 
 
@@ -66,6 +68,7 @@ _LAYOUT = Layout(
         **setting_readers(SETTING_KEYS | {"top_k": "top_k"}),
         **dict.fromkeys(reasoning.KEYS, reasoning.read_reasoning),
         **dict.fromkeys(tools_decode.CHOICE_KEYS, tools_decode.read_choice),
+        **_LIMIT_READERS,
         "max_tokens": _read_old_limit,
         "response_format": _read_format,
         "tools": tools_decode.read_tools,

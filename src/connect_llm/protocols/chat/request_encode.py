@@ -9,7 +9,7 @@ from ...ir.request import ASSISTANT, OutputFormat, Request, Tool, ToolChoice, We
 from ...models import openai_model
 from ..common import web_search
 from ..common.marks import BREAKPOINT, write_mark
-from ..common.settings import beside_logprobs, report_setting, setting_slots, stop_sequences, within, write_settings
+from ..common.settings import beside_logprobs, report_setting, setting_slots, stop_sequences, write_settings
 from ..openai_common import request_encode as common
 from .content_encode import encode_call, encode_file, encode_signature
 from .details import entries_of
@@ -30,6 +30,8 @@ def encode_request(request: Request, job: Conversion) -> Json:
         body["web_search_options"] = _encode_search(request.web_search, job)
     if request.output is not None:
         body["response_format"] = _encode_output(request.output)
+    if request.limit is not None:
+        body["max_completion_tokens"] = request.limit
     if request.settings:
         write_settings(request, _SLOTS, body, job)
     if request.stream:
@@ -39,14 +41,14 @@ def encode_request(request: Request, job: Conversion) -> Json:
 
 def _fit_stop(given: Any, at: At, request: Request, job: Conversion) -> Any:
     sequences = _stop_sequences(given, at, request, job)
-    if sequences is None or openai_model(request.family).stop:
+    if sequences is None or openai_model[request.family].stop:
         return sequences
     report_setting("stop", sequences, at, "is refused by this model", job)
     return None
 
 
 def _fit_image_config(config: Json, at: At, request: Request, job: Conversion) -> Json | None:
-    if openai_model(request.family).reasons is None:
+    if openai_model[request.family].reasons is None:
         return config
     report_setting("image_config", config, at, "is for servers that front Gemini; OpenAI refuses it", job)
     return None
@@ -62,7 +64,6 @@ def _fit_cache_options(options: Json, at: At, request: Request, job: Conversion)
 _SLOTS = setting_slots(
     SETTING_KEYS,
     **common.SETTING_FITS,
-    max_tokens=within(1),
     stop=_fit_stop,
     top_logprobs=beside_logprobs,
     image_config=_fit_image_config,

@@ -34,7 +34,9 @@ def decode_response(payload: Json, job: Conversion) -> Response:
     job.drop_others(payload, ANSWER_KEYS, ROOT, ANSWER_CODES)
     choices: list[Choice] = []
     failure = None
-    for index, item in enumerate(fields.required_array(payload, "choices", ROOT)):
+    index = -1
+    for item in fields.required_array(payload, "choices", ROOT):
+        index += 1
         at = ("choices", index)
         if not isinstance(item, dict):
             raise wrong_type(at, "an object", item)

@@ -93,7 +93,9 @@ class StreamDecoder(Decoder):
             life.head = read_head(event)
         elif life.response is not None and has_usage and not choices:
             life.ended = True
-        for position, item in enumerate(choices):
+        position = -1
+        for item in choices:
+            position += 1
             at = ("choices", position)
             if not isinstance(item, dict):
                 raise wrong_type(at, "an object", item)

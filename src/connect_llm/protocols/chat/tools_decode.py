@@ -16,7 +16,9 @@ _FUNCTION_KEYS = frozenset({"name", "description", "parameters", "strict"})
 
 
 def read_tools(payload: Json, request: Request, job: Conversion) -> None:
-    for index, item in enumerate(fields.array(payload, "tools", ROOT)):
+    index = -1
+    for item in fields.array(payload, "tools", ROOT):
+        index += 1
         if not isinstance(item, dict):
             raise wrong_type(("tools", index), "an object", item)
         if len(item) == 2 and item.get("type") == "function" and type(function := item.get("function")) is dict:

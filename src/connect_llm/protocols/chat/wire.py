@@ -1,18 +1,15 @@
 """The format's vocabulary, and what it can hold."""
 
-from functools import lru_cache
-
 from ...ir.parts import DETAILS, SIGNATURE, File, State
 from ...ir.request import USER
 from ...ir.response import FAILED, FILTERED, LENGTH, OTHER, STOP, TOOL_CALLS
 from ...ir.traits import AnswerTraits, IdRules, RequestTraits
-from ...models import openai_model
+from ...models import ByModel, openai_model
 from ...passes.media import PDF, WEB_IMAGES, is_public_url
 from ..openai_common import wire as common
 from .details import entries_of
 
 SETTING_KEYS = common.SETTING_KEYS | {
-    "max_completion_tokens": "max_tokens",
     "stop": "stop",
     "n": "choices",
     "seed": "seed",
@@ -64,7 +61,7 @@ def _takes_state(state: State, on_thought: bool) -> bool:
 _IDS = IdRules(longest=40)
 
 
-@lru_cache(maxsize=256)
+@ByModel
 def request_traits(model: str) -> RequestTraits:
     return RequestTraits(
         tool_name=common.NAME,
@@ -75,7 +72,7 @@ def request_traits(model: str) -> RequestTraits:
         takes_state=_takes_state,
         inlines_text=True,
         image_detail=True,
-        most_tools=openai_model(model).most_tools,
+        most_tools=openai_model[model].most_tools,
         refusals=True,
         empty_messages=True,
         plain_reasoning="anyone",

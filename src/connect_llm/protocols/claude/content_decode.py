@@ -39,7 +39,9 @@ def read_blocks(content: object, at: At, job: Conversion) -> list[Part]:
             raise wrong_type(at, "a string or an array", content)
         return [] if content is None else [Text(content)]
     parts: list[Part] = []
-    for index, block in enumerate(content):
+    index = -1
+    for block in content:
+        index += 1
         read_block(block, (at, index), parts, job)
     return parts
 
@@ -48,7 +50,9 @@ def read_assistant(content: object, at: At, turn: Content, job: Conversion) -> N
     if type(content) is not list:
         turn.content = content if type(content) is str else read_blocks(content, at, job)
         return
-    for index, block in enumerate(content):
+    index = -1
+    for block in content:
+        index += 1
         kind = block.get("type") if type(block) is dict else None
         if kind == "text" and not index and len(block) == 2 and type(text := block.get("text")) is str:
             turn.content = text

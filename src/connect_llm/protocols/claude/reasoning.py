@@ -34,9 +34,9 @@ def read_reasoning(payload: Json, request: Request, job: Conversion) -> None:
 
 def write_reasoning(body: Json, request: Request, job: Conversion) -> None:
     if request.intent is not NO_INTENT:
-        _write_thinking(body, claude_model(request.family), request, job)
-    if "temperature" in body or "top_p" in body or "top_k" in body:
-        _drop_sampling(body, claude_model(request.family), request, job)
+        _write_thinking(body, claude_model[request.family], request, job)
+    if (request.settings or job.same_format) and ("temperature" in body or "top_p" in body or "top_k" in body):
+        _drop_sampling(body, claude_model[request.family], request, job)
 
 
 def _write_thinking(body: Json, model: ClaudeModel, request: Request, job: Conversion) -> None:

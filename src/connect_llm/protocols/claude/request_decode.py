@@ -9,7 +9,7 @@ from ...ir.request import ASSISTANT, SYSTEM, USER, Message, OutputFormat, Reques
 from ..common.layout import Layout
 from ..common.marks import MARK_KEYS, read_mark
 from ..common.server_state import refuse_server_state
-from ..common.settings import setting_reader, setting_readers
+from ..common.settings import limit_reader, setting_reader, setting_readers
 from .content_decode import read_assistant, read_block, read_blocks
 from .reasoning import read_reasoning
 from .tools_decode import read_addition, read_choice, read_tools, report_unloaded
@@ -21,13 +21,17 @@ _METADATA_KEYS = frozenset({"user_id"})
 _CONFIG_KEYS = frozenset({"effort", "format"})
 _FORMAT_KEYS = frozenset({"type", "schema"})
 _DEFAULTS = {"status": "completed", "clear_at": "never"}
+_read_limit = limit_reader("max_tokens")
 _read_user = setting_reader("user", "user_id", "metadata")
 
 
 def decode_request(payload: Json, request: Request, job: Conversion) -> None:
+    _read_limit(payload, request, job)
     _LAYOUT.read(payload, request, job)
     items = request.items
-    for index, message in enumerate(fields.required_array(payload, "messages", ROOT)):
+    index = -1
+    for message in fields.required_array(payload, "messages", ROOT):
+        index += 1
         at = ("messages", index)
         if not isinstance(message, dict):
             raise wrong_type(at, "an object", message)
@@ -59,7 +63,9 @@ def _read_prompt(role: str, content: object, at: At, request: Request, job: Conv
         request.items.append(Message(role, read_blocks(content, (at, "content"), job), at))
         return
     parts: list[Part] = []
-    for index, block in enumerate(content):
+    index = -1
+    for block in content:
+        index += 1
         kind = block.get("type") if isinstance(block, dict) else None
         if kind == "tool_result":
             id, output = block.get("tool_use_id"), block.get("content")
@@ -140,7 +146,7 @@ _LAYOUT = Layout(
         "metadata": _read_metadata,
         "thread": _read_thread,
     },
-    read_apart=frozenset({"model", "messages", "stream"}),
+    read_apart=frozenset({"model", "max_tokens", "messages", "stream"}),
     codes={"cache_control": "cache_control_omitted", "mcp_servers": "hosted_tool_omitted"},
     defaults={"service_tier": "auto", "speed": "standard"},
 )

@@ -52,15 +52,16 @@ def encode_request(request: Request, job: Conversion) -> Json:
 
 def _token_limit(request: Request, job: Conversion) -> int:
     cap = None if job.context.max_output_tokens is None else capped(None, ROOT, job)
-    if "max_tokens" in request.settings:
-        limit, at = request.settings.pop("max_tokens")
-    else:
+    limit = request.limit
+    if limit is None:
         default, request.default_limit = job.options.claude_default_max_tokens, True
-        limit, at = default(request.model) if callable(default) else cap if default is None else default, "max_tokens"
+        limit = cap if default is None else default(request.model) if callable(default) else default
         if default is None and cap is None:
-            raise invalid(at, "Claude needs a token limit; send one, or set Options.claude_default_max_tokens")
+            raise invalid(
+                "max_tokens", "Claude needs a token limit; send one, or set Options.claude_default_max_tokens"
+            )
     if type(limit) is not int or limit <= 0:
-        raise invalid(at, "Claude's token limit must be a positive integer")
+        raise invalid(request.limit_at, "Claude's token limit must be a positive integer")
     return limit if cap is None else min(limit, cap)
 
 
@@ -152,7 +153,7 @@ def _encode_tools(request: Request, marked: _Marked, job: Conversion) -> list[Js
         if not tool.description:
             del encoded["description"]
         if tool.strict:
-            if claude_model(request.family).strict_tools:
+            if claude_model[request.family].strict_tools:
                 encoded["strict"] = True
             else:
                 job.report("strict_schema_approximated", (tool.at, "strict"), "this model has no strict tools")
@@ -176,7 +177,7 @@ def _encode_choice(request: Request, parallel: bool, job: Conversion) -> Json:
     if choice and choice.mode == "none":
         return {"type": "none"}
     if choice and choice.mode == "required":
-        if not claude_model(request.family).forced_choice:
+        if not claude_model[request.family].forced_choice:
             job.report("tool_choice_omitted", choice.at, "this model cannot be made to call a tool")
         else:
             encoded = {"type": "tool", "name": choice.allowed[0].name} if choice.allowed else {"type": "any"}

@@ -18,7 +18,9 @@ _TOOL_DEFAULTS = {"eager_input_streaming": False, "allowed_callers": ["direct"]}
 
 
 def read_tools(payload: Json, request: Request, job: Conversion) -> None:
-    for index, item in enumerate(fields.array(payload, "tools", ROOT)):
+    index = -1
+    for item in fields.array(payload, "tools", ROOT):
+        index += 1
         if not isinstance(item, dict):
             raise wrong_type(("tools", index), "an object", item)
         name, description, schema = item.get("name"), item.get("description"), item.get("input_schema")

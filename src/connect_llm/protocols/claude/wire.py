@@ -1,17 +1,15 @@
 """The format's vocabulary, and what it can hold."""
 
 import re
-from functools import lru_cache
 
 from ...ir.parts import REDACTED, SIGNATURE, File
 from ...ir.request import ASSISTANT, SYSTEM
 from ...ir.response import FAILED, FILTERED, LENGTH, STOP, TOOL_CALLS
 from ...ir.traits import AnswerTraits, IdRules, RequestTraits, SchemaRules
-from ...models import claude_model
+from ...models import ByModel, claude_model
 from ...passes.media import PDF, WEB_IMAGES, is_public_url
 
 SETTING_KEYS = {
-    "max_tokens": "max_tokens",
     "temperature": "temperature",
     "top_p": "top_p",
     "top_k": "top_k",
@@ -53,9 +51,9 @@ def _takes_file(file: File, place: str) -> bool:
     return file.kind == "file" and file.mime in (PDF, "text/plain", "")
 
 
-@lru_cache(maxsize=256)
+@ByModel
 def request_traits(model: str) -> RequestTraits:
-    rules = claude_model(model)
+    rules = claude_model[model]
     return RequestTraits(
         tool_name=re.compile(r"[a-zA-Z0-9_-]{1,64}"),
         ids=_IDS,

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from math import inf
 from typing import Any
 
 from ...core import fields
@@ -11,6 +10,7 @@ from ...core.digest import digest
 from ...core.errors import wrong_type
 from ...core.paths import At, Json, path_of
 from ...ir.request import Request
+from ...passes.limit import adjusted
 from .layout import Reader
 
 
@@ -35,7 +35,6 @@ class Setting:
 
 
 SETTINGS = {
-    "max_tokens": Setting(fields.integer),
     "temperature": Setting(fields.number, 1),
     "top_p": Setting(fields.number, 1),
     "top_k": Setting(_top_k),
@@ -74,6 +73,19 @@ def setting_reader(name: str, key: str, at: str = "") -> Reader:
     return read
 
 
+def limit_reader(key: str, at: str = "") -> Reader:
+    place = f"{at}.{key}" if at else key
+
+    def read(holder: Json, request: Request, job: Conversion) -> None:
+        limit = holder.get(key)
+        if not (type(limit) is int and 0 < limit < 2**29):
+            limit = fields.integer(holder, key, at)
+        if limit is not None:
+            request.limit, request.limit_at = limit, place
+
+    return read
+
+
 def setting_readers(keys: Mapping[str, str], at: str = "") -> dict[str, Reader]:
     return {key: setting_reader(name, key, at) for key, name in keys.items()}
 
@@ -103,13 +115,9 @@ def report_setting(name: str, value: Any, at: At, reason: str, job: Conversion) 
         job.report(setting.code, at, f"{path_of(at)} {reason}")
 
 
-def within(lowest: float, highest: float = inf) -> Fit:
+def within(lowest: float, highest: float) -> Fit:
     def fit(value: float, at: At, request: Request, job: Conversion) -> float:
-        if lowest <= value <= highest:
-            return value
-        value = lowest if value < lowest else highest
-        job.report("parameter_adjusted", at, f"{path_of(at)} became {value}, the nearest value allowed")
-        return value
+        return value if lowest <= value <= highest else adjusted(lowest if value < lowest else highest, at, job)
 
     return fit
 

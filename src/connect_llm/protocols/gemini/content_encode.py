@@ -6,13 +6,12 @@ from ...passes.media import type_of_name
 
 
 def encode_parts(turn: Content) -> list[Json]:
-    text = turn.content
-    if type(text) is not str:
-        return list(map(encode_part, turn.parts))
-    parts = [{"text": text}] if text else []
-    if turn.calls is not None:
-        for call in turn.calls:
-            parts.append(encode_part(call))
+    content = turn.content
+    parts = [{"text": content}] if type(content) is str and content != "" else []
+    rest = content if type(content) is list else turn.calls
+    if rest is not None:
+        for part in rest:
+            parts.append(encode_part(part))
     return parts
 
 
@@ -25,7 +24,7 @@ def encode_part(part: Part) -> Json:
         encoded = {"functionCall": call}
     elif type(part) is Text:
         encoded = {"text": part.text}
-    elif isinstance(part, Thought):
+    elif type(part) is Thought:
         encoded = {"text": part.text, "thought": True}
     elif isinstance(part, File):
         encoded = encode_file(part)

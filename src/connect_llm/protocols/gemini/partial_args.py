@@ -11,6 +11,7 @@ from .spelling import Keys
 
 _KEYS = Keys({"jsonPath", "stringValue", "numberValue", "boolValue", "nullValue", "willContinue"})
 _STEP = re.compile(r"""\.([^.\[]+)|\[(\d{1,9})\]|\['([^']*)'\]|\["([^"]*)"\]""")
+_UNSET = object()
 
 
 class PartialArguments:
@@ -36,22 +37,28 @@ class PartialArguments:
         return len(path)
 
     def _make_room(self, path: str, at: At, max_depth: int) -> tuple[Any, str | int]:
-        steps = [
-            int(index) if index else plain or single or double for plain, index, single, double in _STEP.findall(path)
-        ]
+        steps = _STEP.findall(path)
         if not 0 < len(steps) <= max_depth:
             raise invalid((at, "jsonPath"), "expected a JSON path within the nesting limit")
-        holder: Any = self.arguments
-        for step, following in zip(steps, [*steps[1:], None], strict=True):
-            blank: Any = None if following is None else [] if isinstance(following, int) else {}
-            if isinstance(holder, dict) and isinstance(step, str):
-                holder.setdefault(step, blank)
-            elif isinstance(holder, list) and isinstance(step, int) and step <= len(holder):
-                holder += [blank] * (step == len(holder))
+        holder: Any = None
+        key: str | int = ""
+        for plain, index, single, double in steps:
+            if holder is None:
+                holder = self.arguments
             else:
+                if holder[key] is _UNSET:
+                    holder[key] = [] if index else {}
+                holder = holder[key]
+            key = int(index) if index else plain or single or double
+            if type(holder) is dict and not index:
+                holder.setdefault(key, _UNSET)
+            elif type(holder) is not list or type(key) is not int or key > len(holder):
                 raise invalid((at, "jsonPath"), "the path does not fit the arguments so far")
-            holder = holder if following is None else holder[step]
-        return holder, steps[-1]
+            elif key == len(holder):
+                holder.append(_UNSET)
+        if holder[key] is _UNSET:
+            holder[key] = None
+        return holder, key
 
     def whole(self) -> Json:
         for holder, key, pieces in self.strings.values():

@@ -48,7 +48,7 @@ def write_reasoning(body: Json, request: Request, job: Conversion) -> None:
     intent = request.intent
     if intent is NO_INTENT:
         return
-    model = gemini_model(request.family)
+    model = gemini_model[request.family]
     thinking: Json = {}
     if asks_for_amount(intent) and model.levels is not None:
         if exact_budget(intent):

@@ -12,7 +12,7 @@ from ...ir.parts import Call, Opaque, Part, Result, Text, Thought
 from ...ir.request import ASSISTANT, SYSTEM, USER, Message, OutputFormat, Request
 from ..common.layout import Layout, Reader
 from ..common.server_state import refuse_server_state
-from ..common.settings import setting_reader
+from ..common.settings import limit_reader, setting_reader
 from .content_decode import CONTENT_KEYS, read_part
 from .reasoning import read_thinking
 from .spelling import Keys, each, snake_case
@@ -45,7 +45,9 @@ def decode_request(payload: Json, request: Request, job: Conversion) -> None:
     if type(contents) is not list:
         contents = [contents] if isinstance(contents, dict) else fields.required_array(payload, "contents", ROOT)
     turn: Message | None = None  # the model's, while its contents follow each other
-    for index, content in enumerate(contents):
+    index = -1
+    for content in contents:
+        index += 1
         at = ("contents", index)
         if not isinstance(content, dict):
             raise wrong_type(at, "an object", content)
@@ -80,7 +82,9 @@ def _read_content(role: str, content: Json, at: At, items: list[Message | Result
         job.drop_others(content, CONTENT_KEYS, at)
         given = [given] if isinstance(given, dict) else fields.array(content, "parts", at)
     message: Message | None = None
-    for index, item in enumerate(given):
+    index = -1
+    for item in given:
+        index += 1
         if message is None and type(item) is dict and len(item) == 1 and type(text := item.get("text")) is str:
             message = Message(role, text, at)
             continue
@@ -142,8 +146,12 @@ def _read_cache(key: str, payload: Json, request: Request, job: Conversion) -> N
 
 
 def _config_reader(at: str) -> Reader:
-    readers = {key: partial(setting_reader, name, at=at) for key, name in SETTING_KEYS.items()}
-    layout = _layout(readers | {"thinkingConfig": lambda key: partial(read_thinking, at)}, _OUTPUT_SPELLINGS, at)
+    makers: dict[str, Callable[[str], Reader]] = {
+        **{key: partial(setting_reader, name, at=at) for key, name in SETTING_KEYS.items()},
+        "maxOutputTokens": partial(limit_reader, at=at),
+        "thinkingConfig": lambda key: partial(read_thinking, at),
+    }
+    layout = _layout(makers, _OUTPUT_SPELLINGS, at)
 
     def read(payload: Json, request: Request, job: Conversion) -> None:
         if config := fields.mapping(payload, at, ROOT):

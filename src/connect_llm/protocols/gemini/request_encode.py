@@ -15,7 +15,6 @@ from .wire import SETTING_KEYS
 _SLOTS = setting_slots(
     SETTING_KEYS,
     temperature=within(0, 2),
-    max_tokens=within(1),
     stop=stop_sequences(5, blank=True),
     top_logprobs=beside_logprobs,
 )
@@ -37,7 +36,7 @@ def encode_request(request: Request, job: Conversion) -> Json:
             body["toolConfig"] = {"functionCallingConfig": _encode_choice(request.choice)}
     if request.web_search and not (request.choice and request.choice.mode == "none"):  # no choice governs it here
         _add_search(request.web_search, request, body, job)
-    if request.settings or request.output or options.gemini_supports_images:
+    if request.limit or request.settings or request.output or options.gemini_supports_images:
         _write_config(request, body, job)
     if options.gemini_safety_setting:
         _write_safety(options.gemini_safety_setting, body)
@@ -45,10 +44,11 @@ def encode_request(request: Request, job: Conversion) -> Json:
 
 
 def _write_config(request: Request, body: Json, job: Conversion) -> None:
-    config: Json = {}
-    if not request.tools:
-        request.settings.pop("parallel_calls", None)
-    write_settings(request, _SLOTS, config, job)
+    config: Json = {} if request.limit is None else {"maxOutputTokens": request.limit}
+    if request.settings:
+        if not request.tools:
+            request.settings.pop("parallel_calls", None)
+        write_settings(request, _SLOTS, config, job)
     if request.output is not None:
         config["responseMimeType"] = "application/json"
         if request.output.schema is not None:
@@ -67,7 +67,7 @@ def _write_safety(threshold_for: Callable[[str], str | None], body: Json) -> Non
 
 def needs_placeholder(family: str, job: Conversion) -> bool:
     chosen = job.options.gemini_function_call_thought_signature
-    return gemini_model(family).checks_signatures if chosen is None else chosen
+    return gemini_model[family].checks_signatures if chosen is None else chosen
 
 
 def _encode_contents(request: Request, job: Conversion) -> list[Json]:
@@ -128,7 +128,7 @@ def _encode_choice(choice: ToolChoice) -> Json:
 
 
 def _add_search(search: WebSearch, request: Request, body: Json, job: Conversion) -> None:
-    encoded, model = web_search.hosts_encoding(search, job), gemini_model(request.family)
+    encoded, model = web_search.hosts_encoding(search, job), gemini_model[request.family]
     if encoded is None:
         if request.tools and not model.search_with_functions:
             job.report("hosted_tool_omitted", search.at, "this model cannot have web search beside functions")

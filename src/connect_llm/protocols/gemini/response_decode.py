@@ -1,6 +1,7 @@
 """Reading a response. A stream's chunks have the same shape, and use the same readers."""
 
 from datetime import datetime
+from typing import Any
 
 from ...core import fields
 from ...core.conversion import Conversion
@@ -41,12 +42,16 @@ def decode_response(payload: Json, job: Conversion) -> Response:
         payload = read_answer(payload, job)
     id, model, created = read_head(payload)
     response = Response(id, model, created, [])
-    for position, given in enumerate(fields.array(payload, "candidates", ROOT)):
+    position = -1
+    for given in fields.array(payload, "candidates", ROOT):
+        position += 1
         at = ("candidates", position)
         candidate, items = read_candidate(given, at, job)
         reason, raw, where = read_finish(candidate, at) or NO_FINISH
         response.choices.append(choice := Choice("", at, position, reason, raw, where))
-        for index, item in enumerate(items):
+        index = -1
+        for item in items:
+            index += 1
             if not index and type(item) is dict and len(item) == 1 and type(text := item.get("text")) is str:
                 choice.content = text
             elif type(part := read_answer_part(item, (at, "content", "parts", index), job)) is Call:
@@ -100,7 +105,7 @@ def is_blocked(payload: Json, job: Conversion) -> bool:
     return bool(reason)
 
 
-def read_candidate(candidate: object, at: At, job: Conversion) -> tuple[Json, list[object]]:
+def read_candidate(candidate: object, at: At, job: Conversion) -> tuple[Json, list[Any]]:
     """The candidate in camelCase, and its parts, unread."""
     if not isinstance(candidate, dict):
         raise wrong_type(at, "an object", candidate)
@@ -109,9 +114,9 @@ def read_candidate(candidate: object, at: At, job: Conversion) -> tuple[Json, li
         job.drop_others(candidate, _CANDIDATE_KEYS if job.same_format else _QUIET, at, _CODES)
     content = candidate.get("content")
     if (
-        isinstance(content, dict)
-        and isinstance(parts := content.get("parts"), list)
-        and CONTENT_KEYS.issuperset(content)
+        type(content) is dict
+        and type(parts := content.get("parts")) is list
+        and len(content) == 1 + ("role" in content)
     ):
         return candidate, parts
     content, at = fields.mapping(candidate, "content", at), (at, "content")

@@ -1,6 +1,7 @@
 """Writing a response."""
 
-from datetime import datetime, timedelta
+from datetime import date, timedelta
+from functools import lru_cache
 
 from ...core.conversion import Conversion
 from ...core.paths import Json
@@ -12,7 +13,7 @@ from .errors import encode_error
 from .usage import encode_usage
 from .wire import FINISH_REASONS
 
-_EPOCH = datetime(1970, 1, 1)
+_PADDED = [f"{number:02}" for number in range(60)]
 _YEAR_10000 = 253_402_300_800
 
 
@@ -25,8 +26,15 @@ def encode_response(response: Response, job: Conversion) -> Json:
 def encode_head(response: Response) -> Json:
     if response.created is None or not 0 < response.created < _YEAR_10000:
         return {"responseId": response.id, "modelVersion": response.model, "candidates": None}
-    created = (_EPOCH + timedelta(0, response.created)).isoformat() + "Z"
+    day, second = divmod(response.created, 86_400)
+    created = f"{_date(day)}T{_PADDED[second // 3600]}:{_PADDED[second // 60 % 60]}:{_PADDED[second % 60]}Z"
     return {"responseId": response.id, "modelVersion": response.model, "createTime": created, "candidates": None}
+
+
+@lru_cache(maxsize=256)
+def _date(day: int) -> str:
+    """Formatting a whole time with the standard library would take a tenth of a conversion."""
+    return (date(1970, 1, 1) + timedelta(day)).isoformat()
 
 
 def encode_final(head: Json, response: Response, include_usage: bool, job: Conversion) -> Json:
@@ -65,8 +73,9 @@ def _trim(choice: Choice) -> list[Json]:
 
 
 def encode_logprobs(logprobs: list[Json]) -> Json:
-    def entry(given: Json) -> Json:
-        return {"token": given["token"], "logProbability": given["logprob"]}
+    tops = [{"candidates": _encode_tokens(given["top_logprobs"])} for given in logprobs]
+    return {"chosenCandidates": _encode_tokens(logprobs), "topCandidates": tops}
 
-    tops = [{"candidates": [entry(top) for top in given["top_logprobs"]]} for given in logprobs]
-    return {"chosenCandidates": [entry(given) for given in logprobs], "topCandidates": tops}
+
+def _encode_tokens(tokens: list[Json]) -> list[Json]:
+    return [{"token": given["token"], "logProbability": given["logprob"]} for given in tokens]

@@ -26,7 +26,7 @@ from .response_decode import (
     read_head,
     read_logprobs,
 )
-from .spelling import Keys
+from .spelling import Keys, each
 from .usage import raw_usage
 
 _PIECE_KEYS = ("partialArgs", "willContinue")
@@ -53,8 +53,9 @@ class StreamDecoder(Decoder):
         return text
 
     def _expect(self, part: LivePart, candidate: Json) -> None:
-        self.holder = candidate["content"]["parts"][0].copy()
-        self.pattern = [candidate | {"content": candidate["content"] | {"parts": [self.holder]}}]
+        pattern, content = candidate.copy(), candidate["content"].copy()
+        self.holder = content["parts"][0].copy()
+        self.pattern, pattern["content"], content["parts"] = [pattern], content, [self.holder]
         self.expects = part
 
     def feed(self, event: Json) -> None:
@@ -63,75 +64,84 @@ class StreamDecoder(Decoder):
             add_usage(raw, job)
         candidates = event.get("candidates")
         if type(candidates) is not list or not _USUAL_KEYS.issuperset(event):
-            if is_error(event):
-                life.fail(read_failure(event))
-                return
-            event = read_answer(event, job)
-            candidates = fields.array(event, "candidates", ROOT)
-            if is_blocked(event, job):
-                if life.response is None:
-                    life.head = read_head(event)
-                life.first().finish(FILTERED, "", "promptFeedback")
-        if life.response is None:
+            candidates = self._read_unusual(event)
+        elif life.response is None:
             life.head = read_head(event)
-        for position, given in enumerate(candidates):
+        position = -1
+        for given in candidates:
+            position += 1
             at = ("candidates", position)
             candidate, items = read_candidate(given, at, job)
             index = candidate.get("index", 0)
-            flow = life.flows.get(index) if type(index) is int else None
-            if flow is None and (flow := life.flow(fields.count(candidate, "index", at), at)) is None:
+            flow = life.flow(index if type(index) is int and index >= 0 else fields.count(candidate, "index", at), at)
+            if flow is None:
                 continue
             finish = read_finish(candidate, at) if "finishReason" in candidate else None
             if finish is not None and finish[0] is FAILED:  # before its calls can leave
                 life.finish(flow, *finish)
                 return
-            run = None
-            for number, item in enumerate(items):
-                if type(item) is dict and type(text := item.get("text")) is str and len(item) == 1:
+            run, number = None, -1
+            for item in items:
+                number += 1
+                text = item.get("text") if type(item) is dict else None
+                if type(text) is str and len(item) == 1:
                     run = flow.text(TEXT, text, at)
-                elif type(item) is dict and type(text) is str and len(item) == 2 and item.get("thought") is True:
+                elif type(text) is str and len(item) == 2 and item.get("thought") is True:
                     run = flow.text(THOUGHT, text, (at, "content", "parts", number))
                 else:
                     self._part(item, (at, "content", "parts", number), flow)
                     run = None
-            lone = run is not None and finish is None and len(items) == 1 and len(candidates) == 1
-            if run is not None and lone and "logprobsResult" not in candidate:
-                self._expect(run, candidate)
             if job.same_format:
                 keep_own_fields(candidate, flow.choice, job)
             if "logprobsResult" in candidate:
                 flow.annotate(read_logprobs(candidate, at))
+            elif finish is None and run is not None and number == 0 and len(candidates) == 1:
+                self._expect(run, candidate)
             if finish is not None:
+                reason, word, where = finish
                 if self.partial:
-                    self._end_call(flow, whole=finish[0] is STOP)
-                flow.finish(*finish)
+                    self._end_call(flow, whole=reason is STOP)
+                flow.finish(reason, word, where)
+
+    def _read_unusual(self, event: Json) -> list[object]:
+        """Returns the candidates."""
+        life = self.life
+        if is_error(event):
+            life.fail(read_failure(event))
+            return []
+        event = read_answer(event, self.job)
+        candidates = fields.array(event, "candidates", ROOT)
+        if life.response is None:
+            life.head = read_head(event)
+        if is_blocked(event, self.job):
+            life.first().finish(FILTERED, "", "promptFeedback")
+        return candidates
 
     def _part(self, item: object, at: At, flow: Flow) -> None:
-        if isinstance(item, dict) and "text" not in item and self._continues_call(item, at, flow):
-            return
+        if isinstance(item, dict) and "text" not in item:
+            call = item.get("functionCall") if "functionCall" in item else item.get("function_call")
+            if isinstance(call, dict) and self._continues_call(_CALL_KEYS.camel(call), item, at, flow):
+                return
         part = read_answer_part(item, at, self.job)
         if part is not None:
             flow.add(part)
 
-    def _continues_call(self, item: Json, at: At, flow: Flow) -> bool:
+    def _continues_call(self, call: Json, item: Json, at: At, flow: Flow) -> bool:
         """Take the part if it is a piece of a call whose arguments are streamed."""
-        item = PART_KEYS.camel(item)
-        call, where = item.get("functionCall"), (at, "functionCall")
-        if not isinstance(call, dict):
-            return False
-        call = _CALL_KEYS.camel(call)
+        where, pieces = (at, "functionCall"), call.get("partialArgs")
         if call.get("name"):
-            self._end_call(flow, whole=True)
-            if not (call.get("willContinue") or call.get("partialArgs")):
+            if self.partial:
+                self._end_call(flow, whole=True)
+            if not (pieces or call.get("willContinue")):
                 return False
             named = {key: value for key, value in call.items() if key not in _PIECE_KEYS}
-            head = read_call(named, read_signature(item, at, self.job), where, self.job)
+            head = read_call(named, read_signature(PART_KEYS.camel(item), at, self.job), where, self.job)
             arguments, head.arguments = PartialArguments(head.arguments), ""
             self.partial[flow] = (flow.begin_call(head), arguments)
         elif flow not in self.partial:
             return not call  # an empty call closes one that has already ended
-        if call.get("partialArgs"):
-            for fragment, place in fields.mappings(call, "partialArgs", where):
+        if pieces:
+            for fragment, place in each(call, "partialArgs", where):
                 self.job.hold(self.partial[flow][1].add(fragment, place, self.job.options.max_depth))
         elif not call.get("willContinue"):
             self._end_call(flow, whole=True)

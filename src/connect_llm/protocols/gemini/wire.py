@@ -2,18 +2,17 @@
 
 import re
 from base64 import b64encode
-from functools import lru_cache, partial
+from functools import partial
 
 from ...ir.parts import SIGNATURE, File
 from ...ir.request import SYSTEM
 from ...ir.response import FAILED, FILTERED, LENGTH, STOP, TOOL_CALLS
 from ...ir.traits import AnswerTraits, IdRules, RequestTraits, SchemaRules
-from ...models import PLACEHOLDER_SIGNATURE, gemini_model
+from ...models import PLACEHOLDER_SIGNATURE, ByModel, gemini_model
 from ...passes.content import TOOL
 from ...passes.media import GOOGLE_FILES, PDF
 
 SETTING_KEYS = {
-    "maxOutputTokens": "max_tokens",
     "temperature": "temperature",
     "topP": "top_p",
     "topK": "top_k",
@@ -52,9 +51,9 @@ def _takes_file(result_media: bool, file: File, place: str) -> bool:
     return result_media and file.mime in _RESULT_TYPES if place == TOOL else place != SYSTEM
 
 
-@lru_cache(maxsize=256)
+@ByModel
 def request_traits(model: str) -> RequestTraits:
-    rules = gemini_model(model)
+    rules = gemini_model[model]
     return RequestTraits(
         tool_name=re.compile(r"[a-zA-Z_][a-zA-Z0-9_.:-]{0,63}"),
         ids=_IDS,

@@ -4,7 +4,7 @@ from math import inf
 
 from ...core import fields
 from ...core.conversion import Conversion
-from ...core.errors import invalid
+from ...core.errors import invalid, wrong_type
 from ...core.paths import At, Json
 from ...ir.parts import Citation
 
@@ -32,19 +32,24 @@ def citation_fields(citation: Citation, offset: int = 0) -> Json:
 
 
 def read_logprobs(holder: Json, key: str, at: At) -> list[Json]:
-    return [
-        _logprob(entry, where)
-        | {"top_logprobs": [_logprob(*top) for top in fields.mappings(entry, "top_logprobs", where)]}
-        for entry, where in fields.mappings(holder, key, at)
-    ]
+    logprobs = _read_tokens(holder, key, at)
+    for index, logprob in enumerate(logprobs):
+        logprob["top_logprobs"] = _read_tokens(holder[key][index], "top_logprobs", (at, key, index))
+    return logprobs
 
 
-def _logprob(entry: Json, at: At) -> Json:
-    token, logprob, spelled = entry.get("token"), entry.get("logprob"), entry.get("bytes")
-    if not (type(token) is str and type(logprob) is float and -inf < logprob < inf):
-        token, logprob = fields.string(entry, "token", at), fields.number(entry, "logprob", at) or 0.0
-    try:
-        spelled = bytes(spelled) if type(spelled) is list else token.encode("utf-8", "replace")
-    except (TypeError, ValueError):
-        raise invalid((at, "bytes"), "expected an array of bytes") from None
-    return {"token": token, "logprob": logprob, "bytes": list(spelled)}
+def _read_tokens(holder: Json, key: str, at: At) -> list[Json]:
+    tokens: list[Json] = []
+    for entry in fields.array(holder, key, at):
+        if not isinstance(entry, dict):
+            raise wrong_type((at, key, len(tokens)), "an object", entry)
+        token, logprob, spelled = entry.get("token"), entry.get("logprob"), entry.get("bytes")
+        if not (type(token) is str and type(logprob) is float and -inf < logprob < inf):
+            where = (at, key, len(tokens))
+            token, logprob = fields.string(entry, "token", where), fields.number(entry, "logprob", where) or 0.0
+        try:
+            spelled = bytes(spelled) if type(spelled) is list else token.encode("utf-8", "replace")
+        except (TypeError, ValueError):
+            raise invalid((at, key, len(tokens), "bytes"), "expected an array of bytes") from None
+        tokens.append({"token": token, "logprob": logprob, "bytes": [*spelled]})
+    return tokens

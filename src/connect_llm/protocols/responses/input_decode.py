@@ -33,7 +33,9 @@ _RESULT_KEYS = ITEM_KEYS | {"call_id", "output", "name", "namespace"}
 def read_input(given: list[object], request: Request, job: Conversion) -> None:
     items = request.items
     spoken: Message | None = None  # the latest turn that has its message
-    for index, item in enumerate(given):
+    index = -1
+    for item in given:
+        index += 1
         at = ("input", index)
         if not isinstance(item, dict):
             raise wrong_type(at, "an object", item)

@@ -26,9 +26,9 @@ def read_reasoning(payload: Json, request: Request, job: Conversion) -> None:
 
 
 def write_reasoning(body: Json, request: Request, job: Conversion) -> None:
-    model = openai_model(request.family)
+    model = openai_model[request.family]
     effort = "" if request.intent is NO_INTENT else _write_controls(body, model, request, job)
-    if (effort or model.thinks_by_default) and is_thinking(model, effort):
+    if (request.settings or job.same_format) and is_thinking(model, effort):
         drop_sampling(body, request, job)
         if isinstance(body.get("include"), list) and LOGPROBS in body["include"]:
             body["include"].remove(LOGPROBS)

@@ -7,7 +7,7 @@ from ...core.paths import ROOT, Json
 from ...ir.request import SYSTEM, USER, Message, Request
 from ..common.layout import Layout
 from ..common.server_state import refuse_server_state
-from ..common.settings import setting_reader, setting_readers
+from ..common.settings import limit_reader, setting_reader, setting_readers
 from ..openai_common import request_decode as common
 from .input_decode import read_input
 from .reasoning import read_reasoning
@@ -71,6 +71,7 @@ _LAYOUT = Layout(
     readers={
         **setting_readers(SETTING_KEYS),
         **dict.fromkeys(_SERVER_STATE, _read_server_state),
+        "max_output_tokens": limit_reader("max_output_tokens"),
         "instructions": _read_instructions,
         "tools": read_tools,
         "tool_choice": read_choice,

@@ -7,12 +7,12 @@ from ...ir.request import ASSISTANT, Message, OutputFormat, Request, ToolChoice,
 from ...passes.media import name_of
 from ..common import web_search
 from ..common.marks import BREAKPOINT, write_mark
-from ..common.settings import setting_slots, within, write_settings
+from ..common.settings import setting_slots, write_settings
 from ..openai_common import request_encode as common
 from .content_encode import encode_call, encode_message, encode_output_text, encode_thought
 from .wire import LOGPROBS, SETTING_KEYS
 
-_SLOTS = setting_slots(SETTING_KEYS, **common.SETTING_FITS, max_tokens=within(16))
+_SLOTS = setting_slots(SETTING_KEYS | {"include": "logprobs"}, **common.SETTING_FITS, logprobs=lambda *_: [LOGPROBS])
 
 
 def encode_request(request: Request, job: Conversion) -> Json:
@@ -33,11 +33,11 @@ def encode_request(request: Request, job: Conversion) -> Json:
     if request.output is not None:
         body["text"] = {"format": _encode_output(request.output)}
     body["store"] = False
+    if request.limit is not None:
+        body["max_output_tokens"] = request.limit
     if settings := request.settings:
         if "verbosity" in settings:
             body.setdefault("text", {})["verbosity"] = settings.pop("verbosity")[0]
-        if "logprobs" in settings and settings.pop("logprobs"):
-            body["include"] = [LOGPROBS]
         write_settings(request, _SLOTS, body, job)
     if request.stream:
         body["stream"] = True

@@ -18,6 +18,7 @@ _ANSWER_KEYS = frozenset(
     {
         *("id", "object", "created_at", "model", "status", "output", "usage", "error", "incomplete_details"),
         *SETTING_KEYS,
+        "max_output_tokens",
         *("instructions", "tools", "tool_choice", "text", "reasoning", "truncation", "background", "max_tool_calls"),
         *("previous_response_id", "conversation", "prompt", "frequency_penalty", "presence_penalty", "image"),
         *("completed_at", "billing", "tool_usage", "content_filters", "output_text", "access_programs"),
@@ -33,7 +34,9 @@ def decode_response(payload: Json, job: Conversion) -> Response:
     if failure is not None:
         return Response(id, model, created, [], None, failure)
     choice = Choice("")
-    for index, item in enumerate(fields.required_array(payload, "output", ROOT)):
+    index = -1
+    for item in fields.required_array(payload, "output", ROOT):
+        index += 1
         if not isinstance(item, dict):
             raise wrong_type(("output", index), "an object", item)
         _read_item(item, ("output", index), choice, job)

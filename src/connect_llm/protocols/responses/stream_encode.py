@@ -1,11 +1,11 @@
 """Writing a stream.
 
 The format repeats each text when its part ends, when its item ends and in the final response, so all of it is
-held. No two events may share an object, so an item is kept as a function that builds it anew for each telling.
+held. No two events may share an object, so an item is built anew for each telling.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
 
@@ -20,54 +20,60 @@ from .content_encode import encode_call, encode_image, encode_message, encode_ou
 from .response_encode import encode_final, encode_open
 
 
-@dataclass(frozen=True, slots=True)
 class _Channel:
     """How one kind of text is streamed."""
 
-    part_event: str
-    text_event: str
-    index_key: str
-    part_type: str
-    text_key: str = "text"
+    __slots__ = ("delta", "done", "index_key", "part_added", "part_done", "part_type", "text_key")
+
+    def __init__(self, part: str, text: str, index_key: str, part_type: str, text_key: str = "text") -> None:
+        self.part_added, self.part_done = f"response.{part}.added", f"response.{part}.done"
+        self.delta, self.done = f"response.{text}.delta", f"response.{text}.done"
+        self.index_key = index_key
+        self.part_type = part_type
+        self.text_key = text_key
 
 
+_OUTPUT_TEXT = _Channel("content_part", "output_text", "content_index", "output_text")
 _CHANNELS = {
-    TEXT: _Channel("response.content_part", "response.output_text", "content_index", "output_text"),
-    REFUSAL: _Channel("response.content_part", "response.refusal", "content_index", "refusal", "refusal"),
-    SUMMARY: _Channel(
-        "response.reasoning_summary_part", "response.reasoning_summary_text", "summary_index", "summary_text"
-    ),
-    THOUGHT: _Channel("response.content_part", "response.reasoning_text", "content_index", "reasoning_text"),
+    TEXT: _OUTPUT_TEXT,
+    REFUSAL: _Channel("content_part", "refusal", "content_index", "refusal", "refusal"),
+    SUMMARY: _Channel("reasoning_summary_part", "reasoning_summary_text", "summary_index", "summary_text"),
+    THOUGHT: _Channel("content_part", "reasoning_text", "content_index", "reasoning_text"),
 }
+
+
+@dataclass(slots=True)
+class _Item:
+    """One that has been announced."""
+
+    id: str | None
+    index: int
+    phase: State | None
+    parts: list[LivePart]  # of a message
+    encode: Callable[[], Json] | None = None  # of any other, once it has ended
+    status: str = ""  # once it has ended, unless it is copied as it came
 
 
 @dataclass(slots=True)
 class _Open:
     """A part that is being streamed."""
 
-    place: Json  # the keys that say where an event belongs
-    kind: str = ""  # of its channel
+    item: _Item
+    head: Json  # the keys that say where its events belong
+    channel: _Channel | None
     annotations: Annotations | None = None
 
 
-@dataclass(slots=True)
-class _Message:
-    place: Json
-    phase: State | None
-    parts: list[LivePart] = field(default_factory=list)
-
-
 class StreamEncoder(Encoder):
-    __slots__ = ("done", "followed", "items", "last_followed", "message", "response")
+    __slots__ = ("followed", "items", "last_followed", "message", "response")
 
     def __init__(self, job: Conversion, include_usage: bool, numbered: bool) -> None:
         Encoder.__init__(self, job, include_usage, numbered)
         self.numbers = count() if numbered else None
-        self.items = 0
+        self.items: list[_Item] = []
         self.response: Response | None = None
-        self.done: dict[int, Callable[[], Json]] = {}
-        self.message: _Message | None = None  # stays open for more text until something else begins
-        self.followed: Json = {}  # the head of a response that the upstream itself opened
+        self.message: _Item | None = None  # stays open for more text until something else begins
+        self.followed: Json | None = None  # the head of a response that the upstream itself opened
         self.last_followed = -1
 
     def _emit(self, event: Json) -> None:
@@ -75,9 +81,14 @@ class StreamEncoder(Encoder):
             event["sequence_number"] = next(self.numbers)
         self.out.append(event)
 
-    def _builder(self, head: Json, logprobs: bool) -> Builder:
-        numbers = self.numbers
-        head["delta"] = None  # a copy is quickest with all its keys in place
+    def _emit_about(self, opened: _Open, kind: str, key: str, value: object) -> None:
+        event = opened.head.copy()
+        event["type"], event[key] = kind, value
+        self._emit(event)
+
+    def _builder(self, opened: _Open, kind: str) -> Builder:
+        head, numbers, logprobs = opened.head.copy(), self.numbers, opened.channel is _OUTPUT_TEXT
+        head["type"], head["delta"] = kind, None  # a copy is quickest with all its keys in place
         if logprobs:
             head["logprobs"] = None
         if numbers is not None:
@@ -96,74 +107,81 @@ class StreamEncoder(Encoder):
 
     def start(self, response: Response) -> None:
         self.response = response
-        self._emit({"type": "response.created", "response": encode_open(response, [])})
-        self._emit({"type": "response.in_progress", "response": encode_open(response, [])})
+        created = encode_open(response, [])
+        in_progress = created.copy()
+        in_progress["output"], in_progress["tools"] = [], []
+        self._emit({"type": "response.created", "response": created})
+        self._emit({"type": "response.in_progress", "response": in_progress})
 
-    def _add_item(self, item: Json, state: State | None, status: str = "in_progress") -> Json:
-        """Announce an item, and return its place."""
+    def _add_item(self, encoded: Json, state: State | None, status: str) -> _Item:
         assert self.response is not None
-        index, self.items = self.items, self.items + 1
+        index = len(self.items)
         if status:
-            item["id"], item["status"] = item_id(item["type"], state, self.response.id, index), status
-        self._emit({"type": "response.output_item.added", "output_index": index, "item": item})
-        return {"item_id": item.get("id"), "output_index": index}
+            encoded["id"], encoded["status"] = item_id(encoded["type"], state, self.response.id, index), status
+        self.items.append(item := _Item(encoded.get("id"), index, state, []))
+        self._emit({"type": "response.output_item.added", "output_index": index, "item": encoded})
+        return item
 
-    def _end_item(self, place: Json, encode: Callable[[], Json], status: str = "completed") -> None:
-        def tell() -> Json:
-            item = encode()
-            if status:
-                item["id"], item["status"] = place["item_id"], status
-            return item
+    def _end_item(self, item: _Item, encode: Callable[[], Json] | None, status: str) -> None:
+        item.encode, item.status = encode, status
+        self._emit({"type": "response.output_item.done", "output_index": item.index, "item": self._tell(item)})
 
-        self.done[place["output_index"]] = tell
-        self._emit({"type": "response.output_item.done", "output_index": place["output_index"], "item": tell()})
+    def _tell(self, item: _Item) -> Json:
+        if item.encode is None:
+            encoded = encode_message(content := [], item.phase)
+            for part in item.parts:
+                content.append(self._whole_part(part))
+        else:
+            encoded = item.encode()
+        if item.status:
+            encoded["id"], encoded["status"] = item.id, item.status
+        return encoded
 
     def _end_message(self) -> None:
-        message, self.message = self.message, None
-        if message is not None:
-            self._end_item(
-                message.place, lambda: encode_message(list(map(self._whole_part, message.parts)), message.phase)
-            )
+        if self.message is not None:
+            self._end_item(self.message, None, "completed")
+            self.message = None
 
     def part_start(self, part: LivePart) -> None:
-        if self.message is not None and (part.state is not None or part.kind not in (TEXT, REFUSAL)):
+        speaks = part.kind is TEXT or part.kind is REFUSAL
+        if part.state is not None or not speaks:
             self._end_message()
-        if part.kind in (TEXT, REFUSAL):
+        if speaks:
             if self.message is None:
-                self.message = _Message(self._add_item(encode_message([], part.state), part.state), part.state)
-            self._start_text(part, part.kind, self.message.place, len(self.message.parts))
+                self.message = self._add_item(encode_message([], part.state), part.state, "in_progress")
+            self._start_text(part, _CHANNELS[part.kind], self.message)
             self.message.parts.append(part)
         elif type(part) is LiveCall:
             self._start_call(part)
         else:
-            place = self._add_item({"type": "reasoning", "summary": []}, part.state)
+            item = self._add_item({"type": "reasoning", "summary": []}, part.state, "in_progress")
             if part.empty:
-                part.slot = _Open(place)
+                part.slot = _Open(item, {}, None)
             else:
-                self._start_text(part, part.kind if self.job.same_format else SUMMARY, place, 0)
+                self._start_text(part, _CHANNELS[part.kind if self.job.same_format else SUMMARY], item)
 
-    def _start_text(self, part: LivePart, kind: str, item: Json, position: int) -> None:
-        channel = _CHANNELS[kind]
-        place = {**item, channel.index_key: position}
-        part.slot, part.chunks = _Open(place, kind), []
-        part.build = self._builder({"type": channel.text_event + ".delta", **place}, kind is TEXT)
-        self._emit({"type": channel.part_event + ".added", **place, "part": self._whole_part(part)})
+    def _start_text(self, part: LivePart, channel: _Channel, item: _Item) -> None:
+        head = {"type": None, "item_id": item.id, "output_index": item.index, channel.index_key: len(item.parts)}
+        opened = part.slot = _Open(item, head, channel)
+        part.chunks, part.build = [], self._builder(opened, channel.delta)
+        self._emit_about(opened, channel.part_added, "part", self._whole_part(part))
 
     def _whole_part(self, part: LivePart) -> Json:
-        opened: _Open = part.slot
-        if opened.kind is not TEXT:
-            return {"type": _CHANNELS[opened.kind].part_type, _CHANNELS[opened.kind].text_key: part.text}
+        opened = part.slot
+        if opened.channel is not _OUTPUT_TEXT:
+            return {"type": opened.channel.part_type, opened.channel.text_key: part.text}
         whole = encode_output_text(part.text, opened.annotations)
-        return self.job.detach(whole, ROOT) if opened.annotations else whole
+        return whole if opened.annotations is None else self.job.detach(whole, ROOT)
 
     def _start_call(self, part: LiveCall) -> None:
-        item = encode_call(part.call)
-        key = "input" if "input" in item else "arguments"
-        searches = item["type"] == "tool_search_call"  # it has no deltas
-        item[key] = {} if searches else ""
-        part.slot = _Open(self._add_item(item, part.state), "" if searches else f"response.{item['type']}_{key}")
+        encoded = encode_call(part.call)
+        key = "input" if "input" in encoded else "arguments"
+        searches = encoded["type"] == "tool_search_call"  # it has no deltas
+        encoded[key] = {} if searches else ""
+        item = self._add_item(encoded, part.state, "in_progress")
+        part.slot = _Open(item, {"type": None, "item_id": item.id, "output_index": item.index}, None)
         if not searches:
-            part.build = self._builder({"type": part.slot.kind + ".delta", **part.slot.place}, False)
+            part.build = self._builder(part.slot, f"response.{encoded['type']}_{key}.delta")
 
     def annotate(self, part: LivePart, annotations: Annotations) -> None:
         opened: _Open = part.slot
@@ -174,40 +192,52 @@ class StreamEncoder(Encoder):
             if self.out and "logprobs" in self.out[-1]:
                 self.out[-1]["logprobs"] = self.job.detach(annotations.logprobs, ROOT)
         for index, annotation in enumerate(encode_output_text("", annotations)["annotations"], len(known.citations)):
-            position = {"annotation_index": index, "annotation": annotation}
-            self._emit({"type": "response.output_text.annotation.added", **opened.place, **position})
+            added = {
+                "type": "response.output_text.annotation.added",
+                "annotation_index": index,
+                "annotation": annotation,
+            }
+            self._emit(opened.head | added)
         known.citations += annotations.citations
 
     def part_end(self, part: LivePart) -> None:
         opened: _Open = part.slot
+        channel = opened.channel
         if type(part) is LiveCall:
             self._end_call(part, opened)
             return
-        if opened.kind:
-            channel = _CHANNELS[opened.kind]
-            done = {"type": channel.text_event + ".done", **opened.place, channel.text_key: part.text}
-            if opened.kind is TEXT:
+        if channel is not None:
+            done = opened.head.copy()
+            done["type"], done[channel.text_key] = channel.done, part.text
+            if channel is _OUTPUT_TEXT:
                 done["logprobs"] = []
             self._emit(done)
-            self._emit({"type": channel.part_event + ".done", **opened.place, "part": self._whole_part(part)})
-        if part.kind not in (TEXT, REFUSAL):
-            thought = Thought(part.text, part.at, part.state and replace(part.state, parts=""))  # as it was streamed
-            self._end_item(opened.place, partial(encode_thought, thought, opened.kind is SUMMARY))
+            self._emit_about(opened, channel.part_done, "part", self._whole_part(part))
+        if part.kind is not TEXT and part.kind is not REFUSAL:
+            state = (
+                replace(part.state, parts="") if part.state and part.state.parts else part.state
+            )  # as it was streamed
+            encode = partial(encode_thought, Thought(part.text, part.at, state), channel is _CHANNELS[SUMMARY])
+            self._end_item(opened.item, encode, "completed")
 
     def _end_call(self, part: LiveCall, opened: _Open) -> None:
         call, status = part.call, "incomplete" if part.cut_off else "completed"
-        if opened.kind:
-            self._emit({"type": opened.kind + ".done", **opened.place, opened.kind.rpartition("_")[2]: call.arguments})
-            self._end_item(opened.place, partial(encode_call, call), status)
+        kind = "function" if call.origin is None else call.origin.kind
+        if kind == "search":
+            self._end_item(opened.item, partial(self.job.detach, encode_call(call), ROOT), status)
+            return
+        if kind == "custom":
+            self._emit_about(opened, "response.custom_tool_call_input.done", "input", call.arguments)
         else:
-            self._end_item(opened.place, partial(self.job.detach, encode_call(call), ROOT), status)
+            self._emit_about(opened, "response.function_call_arguments.done", "arguments", call.arguments)
+        self._end_item(opened.item, partial(encode_call, call), status)
 
     def whole(self, choice: int, part: File | Opaque) -> None:
         self._end_message()
         status = "" if isinstance(part, Opaque) else "completed"
-        item = part.value if isinstance(part, Opaque) else encode_image(part)
+        encoded = part.value if isinstance(part, Opaque) else encode_image(part)
         self.job.hold(len(part.data) if isinstance(part, File) else 0)
-        encode = partial(self.job.detach, item, ROOT)
+        encode = partial(self.job.detach, encoded, ROOT)
         self._end_item(self._add_item(encode(), None, status), encode, status)
 
     def finish(self, response: Response) -> None:
@@ -215,9 +245,14 @@ class StreamEncoder(Encoder):
         self._end(response)
 
     def _end(self, response: Response) -> None:
-        body = encode_final(response, [self.done[index]() for index in sorted(self.done)], self.include_usage, self.job)
-        body.update(self.followed)
-        self.done.clear()  # its functions refer back to this encoder
+        output = []
+        for item in self.items:
+            if item.status or item.encode is not None:
+                output.append(self._tell(item))
+            item.parts.clear()  # they refer back to it
+        body = encode_final(response, output, self.include_usage, self.job)
+        if self.followed is not None:
+            body.update(self.followed)
         self._emit({"type": "response." + body["status"], "response": body})
 
     def error(self, response: Response) -> None:

@@ -16,7 +16,9 @@ _LOADED_KEYS = _TOOL_KEYS | {"defer_loading"}  # of a tool that a search has fou
 
 def read_tools(holder: Json, request: Request, job: Conversion, at: At = ROOT) -> None:
     keys = _LOADED_KEYS if holder.get("type") == "tool_search_output" else _TOOL_KEYS
-    for index, item in enumerate(fields.array(holder, "tools", at)):
+    index = -1
+    for item in fields.array(holder, "tools", at):
+        index += 1
         where = (at, "tools", index)
         if not isinstance(item, dict):
             raise wrong_type(where, "an object", item)

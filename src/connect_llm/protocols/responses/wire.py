@@ -4,10 +4,11 @@ from ...ir.parts import ENCRYPTED, PHASE, File, State
 from ...ir.request import ASSISTANT, SYSTEM
 from ...ir.response import FILTERED, LENGTH
 from ...ir.traits import AnswerTraits, IdRules, RequestTraits
+from ...models import ByModel
 from ...passes.media import WEB_IMAGES, is_public_url
 from ..openai_common import wire as common
 
-SETTING_KEYS = common.SETTING_KEYS | {"max_output_tokens": "max_tokens"}
+SETTING_KEYS = common.SETTING_KEYS
 INCOMPLETE = {"max_output_tokens": LENGTH, "content_filter": FILTERED}
 INCOMPLETE_REASONS = {finish: reason for reason, finish in INCOMPLETE.items()}
 LOGPROBS, ENCRYPTED_REASONING = "message.output_text.logprobs", "reasoning.encrypted_content"
@@ -36,6 +37,7 @@ _REQUEST_TRAITS = RequestTraits(
     takes_file=_takes_file,
     takes_url=is_public_url,
     takes_state=_takes_state,
+    least_limit=16,
     image_detail=True,
     custom_tools=True,
     refusals=True,
@@ -44,6 +46,7 @@ _REQUEST_TRAITS = RequestTraits(
 )
 
 
+@ByModel
 def request_traits(model: str) -> RequestTraits:
     return _REQUEST_TRAITS
 
