@@ -1,5 +1,6 @@
 """Answers that stay in their own format. They are copied, and read only for their usage, errors and end."""
 
+from .core.context import ASKED_MODEL
 from .core.conversion import Conversion
 from .core.failure import Failure
 from .core.paths import ROOT, Json
@@ -11,7 +12,7 @@ from .protocols.common.failures import errors_in, hide_secrets, read_failure
 def client_model(job: Conversion) -> str:
     """The name to put back in a copied answer: the client's, if the upstream was asked under another."""
     context = job.context
-    asked = context.origin_model or context._notes[0]
+    asked = context.origin_model or context._notes[ASKED_MODEL]
     return asked if context.upstream_model not in ("", asked) else ""
 
 

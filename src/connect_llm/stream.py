@@ -9,6 +9,7 @@ from collections.abc import Iterable
 
 from . import responses
 from .copying import StreamCopier
+from .core.context import WANTS_USAGE
 from .core.conversion import Conversion
 from .core.deltas import DeltaTemplate
 from .core.diagnostics import Diagnostic
@@ -227,7 +228,7 @@ class ResponseStreamState:
 def open_stream(pair: Pair, options: StreamOptions | None, job: Conversion) -> ResponseStreamState:
     reader, writer = pair.reader, pair.writer
     presenter = Presenter(reader.answer_traits, writer.answer_traits, job)
-    include_usage, numbered = presenter.wants_usage, True
+    include_usage, numbered = presenter.notes[WANTS_USAGE], True
     if options is not None:
         if not isinstance(options, StreamOptions):
             raise TypeError(

@@ -1,7 +1,7 @@
 """What one exchange needs to know, and what its request leaves behind for its answer."""
 
 from collections.abc import Mapping, Set
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from .options import Options
 from .paths import Json
@@ -19,6 +19,10 @@ class ToolKey(NamedTuple):
 # What a request leaves for its answer: the model that the client asked for; whether it wants usage in a stream; its
 # tools, by the name that the upstream was given, where that is not the whole story; and the call ids that it has used.
 Notes = tuple[str, bool, Mapping[str, ToolKey], Set[str]]
+ASKED_MODEL: Final = 0
+WANTS_USAGE: Final = 1
+TOOLS: Final = 2
+USED_IDS: Final = 3
 NO_TOOLS: Mapping[str, ToolKey] = {}
 NO_IDS: Set[str] = frozenset()
 NO_NOTES: Notes = ("", True, NO_TOOLS, NO_IDS)

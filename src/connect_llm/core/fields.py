@@ -8,6 +8,12 @@ from .errors import wrong_type
 from .paths import At, Json
 
 
+def as_mapping(value: object, at: At) -> Json:
+    if isinstance(value, dict):
+        return value
+    raise wrong_type(at, "an object", value)
+
+
 def string(holder: Json, key: str, at: At) -> str:
     value = holder.get(key)
     if isinstance(value, str):

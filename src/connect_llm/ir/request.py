@@ -107,7 +107,7 @@ class Request:
         self.messages: list[Message] = []
         self.tools: list[Tool] = []
         self.settings: Settings = {}
-        self.deferred: list[Tool] | None = None  # tools that the model is not to see until a result loads them
+        self.deferred: dict[str, At] | None = None  # tools that the model is not to see until a result loads them
         self.choice: ToolChoice | None = None
         self.web_search: WebSearch | None = None
         self.output: OutputFormat | None = None

@@ -47,12 +47,12 @@ class ClientIds:
         return id
 
     def _tagged(self, id: str, attempt: int) -> str:
-        if _PLAIN.fullmatch(id):
-            stem, form = id, "p"
-        elif id:
-            stem, form = urlsafe_b64encode(id.encode("utf-8", "replace")).decode().rstrip("="), "b"
-        else:
+        if not id:
             stem, form = "call", "n"
+        elif _PLAIN.fullmatch(id):
+            stem, form = id, "p"
+        else:
+            stem, form = urlsafe_b64encode(id.encode("utf-8", "replace")).decode().rstrip("="), "b"
         return f"{stem}{_TAG}{form}{self.issuer}{digest(f'{self.seed} {attempt}')[:8]}"
 
 
@@ -64,7 +64,7 @@ def assign_upstream_ids(
     client_ids, joined = set(ids), "".join(ids)
     distinct = len(client_ids) == len(ids) and "" not in client_ids
     short = len(joined) <= rules.longest or max(map(len, ids)) <= rules.longest
-    if not (distinct and short and (rules.pattern is None or rules.pattern.fullmatch(joined))) or _TAG in joined:
+    if not (distinct and short and _is_legal(joined, rules)) or _TAG in joined:
         _rewrite(messages, rules, issuer_tag(job.route.target, job.context.upstream_id))
     return client_ids
 
@@ -100,7 +100,12 @@ def _untagged(id: str, issuer: str) -> str | None:
 
 
 def _fits(id: str, rules: IdRules) -> bool:
-    return len(id) <= rules.longest and (rules.pattern is None or rules.pattern.fullmatch(id) is not None)
+    return len(id) <= rules.longest and _is_legal(id, rules)
+
+
+def _is_legal(id: str, rules: IdRules) -> bool:
+    """Every target takes an ASCII identifier, and that is the quicker test."""
+    return rules.pattern is None or (id.isidentifier() and id.isascii()) or rules.pattern.fullmatch(id) is not None
 
 
 @lru_cache(maxsize=256)

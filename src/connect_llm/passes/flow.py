@@ -118,7 +118,8 @@ class Flow:
             self._lone_state(THOUGHT, self._held(state))
 
     def _lone_state(self, kind: str, state: State) -> None:
-        part = LivePart(kind, self.choice.index, state.at, state, empty=True)
+        part = LivePart(kind, self.choice.index, state.at, state)
+        part.empty = True
         self._presented().part_start(part)
         self.sink.part_end(part)
 

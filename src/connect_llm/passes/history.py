@@ -33,7 +33,7 @@ def repair_history(request: Request, traits: RequestTraits, job: Conversion) -> 
     for item in request.items:
         if type(item) is Message:
             content = item.content
-            if type(content) is not str or content.isspace() or not (content or item.calls):
+            if type(content) is not str or content.isspace() or (content == "" and item.calls is None):
                 fit_message(item, traits, job)
                 if not (item.content or (traits.empty_messages and item.role is not SYSTEM)):
                     continue
@@ -50,7 +50,7 @@ def repair_history(request: Request, traits: RequestTraits, job: Conversion) -> 
                     calls += item.calls
         elif type(item) is Result:
             call = next(expected, None)
-            if call is None or call.id != item.id or not (item.id or call.name == item.name):
+            if call is None or call.id != item.id or (item.id == "" and call.name != item.name):
                 expected, unanswered = _NO_CALLS, unanswered or _Unanswered(calls)
                 call = unanswered.take(item, turn_start)
                 if call is None:
@@ -60,7 +60,7 @@ def repair_history(request: Request, traits: RequestTraits, job: Conversion) -> 
             answered += 1
             if item.is_error or type(item.content) is not str:
                 media_leaves |= fit_result(item, traits, job)
-    if calls and answered < len(calls):
+    if answered < len(calls):
         _answer_the_rest(calls, job)
     if not messages or messages[0].role is not USER or messages[-1].role is ASSISTANT:
         _add_user_turns(messages, traits, job)

@@ -3,7 +3,7 @@
 import os
 import time
 
-from ..core.context import ToolKey
+from ..core.context import ASKED_MODEL, TOOLS, USED_IDS, ToolKey
 from ..core.conversion import Conversion
 from ..core.failure import Cause, Failure
 from ..core.jsontext import dumps
@@ -20,37 +20,24 @@ from .tools import flat_name
 class Presenter:
     """Serves one answer. Between equal formats there is nothing to restore, seal or drop."""
 
-    __slots__ = (
-        "id",
-        "ids",
-        "job",
-        "model",
-        "seed",
-        "source_traits",
-        "tools",
-        "traits",
-        "upstream_id",
-        "upstream_model",
-        "used_ids",
-        "wants_usage",
-    )
+    __slots__ = ("id", "ids", "job", "model", "notes", "source_traits", "traits", "upstream_id", "upstream_model")
 
     def __init__(self, source_traits: AnswerTraits, traits: AnswerTraits, job: Conversion) -> None:
         context = job.context  # read now: while a stream runs, the host may use it for another attempt
-        asked, self.wants_usage, self.tools, self.used_ids = context._notes
-        self.model = context.origin_model or asked
-        self.upstream_id, self.upstream_model = context.upstream_id, context.upstream_model
+        self.notes = context._notes
+        self.model = context.origin_model
+        self.upstream_id = context.upstream_id
+        self.upstream_model = context.upstream_model
         self.source_traits = source_traits
         self.traits = traits
         self.job = job
+        self.id = ""
         self.ids: ClientIds | None = None
-        self.id = ""  # the host's, for a stream
-        self.seed = ""
 
     def head(self, response: Response) -> None:
         """Give the answer an id, a time, and the model name that the client asked for."""
-        response.id = self.seed = self.id or response.id or self.traits.id_prefix + os.urandom(12).hex()
-        response.model = self.model or response.model or self.upstream_model
+        response.id = self.id = self.id or response.id or self.traits.id_prefix + os.urandom(12).hex()
+        response.model = self.model or self.notes[ASKED_MODEL] or response.model or self.upstream_model
         if response.created is None and self.traits.needs_time:
             response.created = int(time.time())
 
@@ -60,19 +47,19 @@ class Presenter:
             self.ids = ClientIds(
                 self.traits.ids,
                 self.source_traits.ids,
-                self.seed,
-                self.used_ids,
+                self.id,
+                self.notes[USED_IDS],
                 issuer_tag(self.job.route.source, self.upstream_id),
             )
         if self.job.same_format:
             call.id = call.id or ("" if self.traits.ids.optional else self.ids.give(""))
             return False
         call.id = self.ids.give(call.id)
-        sent = call.origin
-        if sent is None and not self.tools:
+        sent, tools = call.origin, self.notes[TOOLS]
+        if sent is None and not tools:
             return False
         call.name = flat_name(sent) if sent else call.name
-        call.origin = self.tools.get(call.name)
+        call.origin = tools.get(call.name)
         call.name = call.origin.name if call.origin else call.name
         call.free_text = _is_custom(sent)
         return call.free_text != _is_custom(call.origin) or (call.origin is not None and call.origin.kind == "search")
@@ -135,15 +122,13 @@ class Presenter:
 
     def finish(self, choice: Choice, calls: int, calls_lost: bool, refused: bool) -> None:
         finish = choice.finish
-        if finish is OTHER or finish is FAILED:  # a failed first choice never gets here
-            finish = STOP
-            if not self.job.same_format:
-                self.job.drop_finish(choice.finish_at, choice.raw_finish)
-        if finish is STOP or finish is TOOL_CALLS:
-            refusal = refused and self.traits.refusal_finishes
-            choice.finish = FILTERED if refusal else TOOL_CALLS if calls else LENGTH if calls_lost else STOP
         if not self.job.same_format:
+            if finish is OTHER or finish is FAILED:  # a failed first choice never gets here
+                self.job.drop_finish(choice.finish_at, choice.raw_finish)
             choice.raw_finish = ""
+        if finish is not LENGTH and finish is not FILTERED:
+            refusal = refused and self.traits.refusal_finishes
+            choice.finish = FILTERED if refusal else TOOL_CALLS if calls > 0 else LENGTH if calls_lost else STOP
 
 
 def failed_turn(raw_finish: str, at: At) -> Failure:

@@ -90,7 +90,8 @@ class PresentedChoice(PartSink):
             return
         block, self.thought = self.thought, None
         if block is None:
-            block = LivePart(THOUGHT, choice, empty=True)
+            block = LivePart(THOUGHT, choice)
+            block.empty = True
             self.encoder.part_start(block)
         block.state = self.sealer.seal_new()
         self.encoder.part_end(block)

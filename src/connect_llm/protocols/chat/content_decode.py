@@ -140,12 +140,13 @@ def _unpack(call: Call, turn: Content, job: Conversion) -> None:
 
 
 def _read_extras(message: Json, at: At, turn: Content, job: Conversion) -> None:
-    reasons = rare = False  # servers and SDKs spell out every field that they did not use
+    reasons = rare = False
     for key in message:
-        if key in _REASONING_KEYS:
-            reasons = reasons or bool(message[key])
-        elif key not in _PLAIN_KEYS and (message[key] or message[key] == 0):
-            rare = True
+        if key not in _PLAIN_KEYS and (value := message[key]) is not None:  # servers spell out what they did not use
+            if key in _REASONING_KEYS:
+                reasons = reasons or bool(value)
+            elif value or value == 0:
+                rare = True
     if reasons:
         thoughts, parts = _read_reasoning(message, at, job), turn.parts
         if parts and type(parts[0]) is Thought and thoughts[0].text:  # the same reasoning, twice

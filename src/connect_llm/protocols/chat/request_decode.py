@@ -33,14 +33,14 @@ def decode_request(payload: Json, request: Request, job: Conversion) -> None:
         at = ("messages", index)
         if not isinstance(message, dict):
             raise wrong_type(at, "an object", message)
-        role = message.get("role")
-        if role == "user" and len(message) == 2 and type(content := message.get("content")) is str:
+        role, content = message.get("role"), message.get("content")
+        if role == "user" and len(message) == 2 and type(content) is str:
             items.append(Message(USER, content, at))
         elif role == "assistant":
             items.append(turn := Message(ASSISTANT, "", at))
             read_assistant(message, at, turn, job)
         elif role == "tool" or role == "function":
-            id, content = message.get("tool_call_id"), message.get("content")
+            id = message.get("tool_call_id")
             if type(id) is str and type(content) is str and len(message) == 3 and len(id) <= LONGEST_BARE_ID:
                 items.append(Result(id, content, at))
             else:

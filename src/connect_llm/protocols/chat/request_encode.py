@@ -89,7 +89,7 @@ def _encode_messages(request: Request, job: Conversion) -> list[Json]:
             encoded = {"role": message.role, "content": _encode_content(message.parts, job)}
         messages.append(encoded)
         if message.calls is not None:
-            if not encoded["content"]:
+            if encoded["content"] == "":
                 encoded["content"] = None
             encoded["tool_calls"] = calls = []
             for call in message.calls:

@@ -7,11 +7,11 @@ from ...core.conversion import Conversion
 from ...core.errors import wrong_type
 from ...core.paths import ROOT, At, Json
 from ...ir.parts import Annotations
-from ...ir.response import STOP, Choice, Response
+from ...ir.response import Choice, Response
 from ..common.failures import read_failure
 from ..openai_common.annotations import read_logprobs
 from .content_decode import first_text, read_assistant
-from .wire import finish_of
+from .wire import FINISHES, finish_of
 
 # What is read, then bookkeeping, whose loss is none.
 ANSWER_KEYS = frozenset(
@@ -22,16 +22,19 @@ ANSWER_KEYS = frozenset(
     }
 )
 ANSWER_CODES = {"citations": "citations_omitted", "search_results": "citations_omitted"}
+USUAL_CHOICE_KEYS = frozenset({"index", "message", "delta", "finish_reason", "logprobs"})
 CHOICE_KEYS = frozenset(
     {
-        *("index", "message", "delta", "finish_reason", "logprobs", "error", "usage"),
+        *USUAL_CHOICE_KEYS,
+        *("error", "usage"),
         *("native_finish_reason", "stop_reason", "matched_stop", "content_filter_results", "content_filter_offsets"),
     }
 )
 
 
 def decode_response(payload: Json, job: Conversion) -> Response:
-    job.drop_others(payload, ANSWER_KEYS, ROOT, ANSWER_CODES)
+    if not ANSWER_KEYS.issuperset(payload):
+        job.drop_others(payload, ANSWER_KEYS, ROOT, ANSWER_CODES)
     choices: list[Choice] = []
     failure = None
     index = -1
@@ -40,14 +43,16 @@ def decode_response(payload: Json, job: Conversion) -> Response:
         at = ("choices", index)
         if not isinstance(item, dict):
             raise wrong_type(at, "an object", item)
-        if item.get("error"):
-            failure = replace(read_failure(item), at=(at, "error"))
-            break
-        if not CHOICE_KEYS.issuperset(item):
+        if not USUAL_CHOICE_KEYS.issuperset(item):
+            if item.get("error"):
+                failure = replace(read_failure(item), at=(at, "error"))
+                break
             job.drop_others(item, CHOICE_KEYS, at)
-        raw = fields.string(item, "finish_reason", at)
-        message = (fields.mapping if raw == "content_filter" else fields.required_mapping)(item, "message", at)
-        choice = Choice("", at, index, finish_of(raw) if raw else STOP, raw, (at, "finish_reason"))
+        raw, message = item.get("finish_reason"), item.get("message")
+        if not (type(raw) is str and raw in FINISHES and type(message) is dict):
+            raw = fields.string(item, "finish_reason", at)
+            message = (fields.mapping if raw == "content_filter" else fields.required_mapping)(item, "message", at)
+        choice = Choice("", at, index, finish_of(raw), raw, (at, "finish_reason"))
         read_assistant(message, (at, "message"), choice, job)
         if item.get("logprobs") and (logprobs := read_choice_logprobs(item, at, job)):
             text = first_text(choice.parts)

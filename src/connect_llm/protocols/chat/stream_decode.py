@@ -4,13 +4,11 @@ Compatible servers number, name and identify their calls in every way imaginable
 and a new id, or a new name after whole arguments, means a new call.
 """
 
-from dataclasses import dataclass, field
 from typing import Any
 
 from ...core import fields
 from ...core.context import ToolKey
 from ...core.conversion import Conversion
-from ...core.errors import wrong_type
 from ...core.jsontext import dumps
 from ...core.paths import ROOT, At, Json
 from ...ir.parts import Annotations, Call, Text
@@ -30,23 +28,24 @@ from .content_decode import (
     read_signature,
     reasoning_text,
 )
-from .response_decode import ANSWER_CODES, ANSWER_KEYS, CHOICE_KEYS, read_choice_logprobs, read_head
+from .response_decode import ANSWER_CODES, ANSWER_KEYS, CHOICE_KEYS, USUAL_CHOICE_KEYS, read_choice_logprobs, read_head
 from .wire import finish_of
 
 _COMMON_KEYS = frozenset({"role", "content", "reasoning_content", "reasoning", "tool_calls"})
-_COMMON_CHOICE_KEYS = frozenset({"index", "delta", "finish_reason", "logprobs"})
 _FRAGMENT_KEYS = frozenset({"index", "id", "type", "function", "custom", "extra_content"})
 _BODY_KEYS = frozenset({"name", "arguments", "input"})
 
 
-@dataclass(slots=True)
 class _Choice:
-    flow: Flow
-    at: At  # of its deltas
-    by_index: dict[int | None, tuple[str, LiveCall]] = field(default_factory=dict)  # with the upstream's id
-    by_id: dict[tuple[int | None, str], LiveCall] = field(default_factory=dict)
-    latest: tuple[str, LiveCall] | None = None
-    details: list[Json] = field(default_factory=list)  # fragments since the last reasoning ended
+    __slots__ = ("at", "by_id", "by_index", "details", "flow", "latest")
+
+    def __init__(self, flow: Flow, at: At) -> None:
+        self.flow = flow
+        self.at = at  # of its deltas
+        self.by_index: dict[int | None, tuple[str, LiveCall]] = {}  # with the upstream's id
+        self.by_id: dict[tuple[int | None, str], LiveCall] = {}
+        self.latest: tuple[str, LiveCall] | None = None
+        self.details: list[Json] = []  # fragments since the last reasoning ended
 
 
 class StreamDecoder(Decoder):
@@ -63,17 +62,20 @@ class StreamDecoder(Decoder):
         if self.in_call:
             holder = holder["tool_calls"][0]["function"]
         text = self.holder[self.key] = holder[self.key]
-        return text if choices == self.pattern and self.keys.issuperset(event) and not event.get("usage") else None
+        if choices == self.pattern and self.keys.issuperset(event) and not event.get("usage"):
+            return text
+        return None
 
     def _expect(self, part: LivePart, key: str, event: Json, item: Json) -> None:
-        self.holder = item["delta"].copy()
-        self.pattern = [item | {"delta": self.holder}]
+        self.holder, item = item["delta"].copy(), item.copy()
+        self.pattern, item["delta"] = [item], self.holder
         self.in_call = key == "arguments"
         if self.in_call:
-            fragment = self.holder["tool_calls"][0]
-            self.holder["tool_calls"] = [fragment | {"function": (function := fragment["function"].copy())}]
-            self.holder = function
-        self.expects, self.key, self.keys = part, key, set(event) - {"error"}
+            fragment = self.holder["tool_calls"][0].copy()
+            self.holder["tool_calls"] = [fragment]
+            self.holder = fragment["function"] = fragment["function"].copy()
+        self.expects, self.key, self.keys = part, key, set(event)
+        self.keys.discard("error")
 
     def feed(self, event: Json) -> None:
         life, job = self.life, self.job
@@ -88,30 +90,38 @@ class StreamDecoder(Decoder):
                 life.fail(read_failure(event))
                 return
             job.drop_others(event, ANSWER_KEYS, ROOT, ANSWER_CODES)
-        choices = fields.array(event, "choices", ROOT)
-        if life.response is None and (choices or event.get("id")):
-            life.head = read_head(event)
-        elif life.response is not None and has_usage and not choices:
+        choices = event.get("choices")
+        if type(choices) is not list:
+            choices = fields.array(event, "choices", ROOT)
+        if life.response is None:
+            if choices or event.get("id"):
+                life.head = read_head(event)
+        elif has_usage and not choices:
             life.ended = True
         position = -1
         for item in choices:
             position += 1
-            at = ("choices", position)
-            if not isinstance(item, dict):
-                raise wrong_type(at, "an object", item)
-            choice = self._choice(item, at)
-            if life.failed:
-                return
+            index = item.get("index") if type(item) is dict else None
+            usual = type(index) is int and index in self.choices and USUAL_CHOICE_KEYS.issuperset(item)
+            choice = self.choices[item["index"]] if usual else self._choice(item, ("choices", position))
             if choice is None:
+                if life.failed:
+                    return
                 continue
-            plain = self._delta(fields.mapping(item, "delta" if "delta" in item else "message", at), choice)
+            delta = item.get("delta")
+            if type(delta) is not dict:
+                delta = fields.mapping(item, "delta" if "delta" in item else "message", ("choices", position))
+            plain = self._delta(delta, choice) if delta else None
             if item.get("finish_reason") or item.get("logprobs"):
                 self._after_delta(item, choice)
-            elif plain is not None and "delta" in item and len(choices) == 1 and not has_usage:
-                self._expect(*plain, event, item)
+                if life.failed:
+                    return
+            elif plain is not None and not has_usage and len(choices) == 1 and "delta" in item:
+                self._expect(plain[0], plain[1], event, item)
 
-    def _choice(self, item: Json, at: At) -> _Choice | None:
-        if not _COMMON_CHOICE_KEYS.issuperset(item):
+    def _choice(self, item: object, at: At) -> _Choice | None:
+        item = fields.as_mapping(item, at)
+        if not USUAL_CHOICE_KEYS.issuperset(item):
             self.job.drop_others(item, CHOICE_KEYS, at)
             self.protocol.read_usage(item, self.job)  # Kimi's is here
             if item.get("error"):

@@ -39,7 +39,7 @@ AUDIO_FORMATS = {"audio/wav": "wav", "audio/mp3": "mp3", "audio/mpeg": "mp3"}
 
 
 def finish_of(raw: str) -> str:
-    return FINISHES.get(raw) or (FINISHES | _BORROWED).get(raw.lower(), OTHER)
+    return FINISHES[raw] if raw in FINISHES else (FINISHES | _BORROWED).get(raw.lower(), OTHER) if raw else STOP
 
 
 def _is_image(file: File) -> bool:

@@ -28,7 +28,8 @@ _FILE_KEYS = MARK_KEYS | {"type", "source", "title"}
 _THOUGHT_KEYS = frozenset({"type", "thinking", "signature", "data"})
 _THOUGHT_CODES = {"cache_control": "cache_control_omitted"}
 _CODES = {"citations": "citations_omitted"}
-_DEFAULTS = {"caller": {"type": "direct"}, "citations": {"enabled": False}}
+_DIRECT = {"type": "direct"}
+_DEFAULTS = {"caller": _DIRECT, "citations": {"enabled": False}}
 _ARTIFACT_ENDINGS = ("_tool_use", "_tool_result", "_tool_listing", "container_upload")
 
 
@@ -47,19 +48,27 @@ def read_blocks(content: object, at: At, job: Conversion) -> list[Part]:
 
 
 def read_assistant(content: object, at: At, turn: Content, job: Conversion) -> None:
+    """`at` is the message's place."""
     if type(content) is not list:
-        turn.content = content if type(content) is str else read_blocks(content, at, job)
+        turn.content = content if type(content) is str else read_blocks(content, (at, "content"), job)
         return
     index = -1
     for block in content:
         index += 1
-        kind = block.get("type") if type(block) is dict else None
-        if kind == "text" and not index and len(block) == 2 and type(text := block.get("text")) is str:
-            turn.content = text
-        elif kind == "tool_use":
-            turn.add_call(_read_call(block, (at, index), job))
-        else:
-            read_block(block, (at, index), turn.parts, job)
+        try:  # the two usual blocks, when they have just their usual keys
+            kind = block["type"]
+            if kind == "text":
+                if index == 0 and len(block) == 2 and type(text := block["text"]) is str:
+                    turn.content = text
+                    continue
+            elif kind == "tool_use" and (len(block) == 4 or (len(block) == 5 and block["caller"] == _DIRECT)):
+                id, name, arguments, where = block["id"], block["name"], block["input"], (at, "content", index)
+                if type(id) is str and type(name) is str and name != "" and type(arguments) is dict:
+                    turn.add_call(Call(id, name, job.own(arguments, (where, "input")), where))
+                    continue
+        except (KeyError, TypeError):
+            pass
+        read_block(block, (at, "content", index), turn.parts, job)
 
 
 def read_block(block: object, at: At, parts: list[Part], job: Conversion) -> None:
@@ -86,12 +95,8 @@ def _read_text(block: Json, at: At, job: Conversion) -> Text:
 
 
 def _read_call(block: Json, at: At, job: Conversion) -> Call:
-    id, name, arguments = block.get("id"), block.get("name"), block.get("input")
-    if not (type(id) is str and name and type(name) is str and type(arguments) is dict):
-        id, name = fields.string(block, "id", at), fields.required_string(block, "name", at)
-        arguments = fields.mapping(block, "input", at)
-    elif len(block) == 4 or (len(block) == 5 and block.get("caller") == _DEFAULTS["caller"]):
-        return Call(id, name, job.own(arguments, (at, "input")), at)
+    id, name = fields.string(block, "id", at), fields.required_string(block, "name", at)
+    arguments = fields.mapping(block, "input", at)
     job.drop_others(block, _CALL_KEYS, at, defaults=_DEFAULTS)
     return Call(id, name, job.own(arguments, (at, "input")), at, None, None, read_mark(block, at, job))
 

@@ -2,7 +2,7 @@
 
 from ...core import fields
 from ...core.conversion import Conversion
-from ...core.errors import invalid, wrong_type
+from ...core.errors import invalid
 from ...core.paths import ROOT, At, Json
 from ...ir.parts import Part, Result
 from ...ir.request import ASSISTANT, SYSTEM, USER, Message, OutputFormat, Request
@@ -12,7 +12,7 @@ from ..common.server_state import refuse_server_state
 from ..common.settings import limit_reader, setting_reader, setting_readers
 from .content_decode import read_assistant, read_block, read_blocks
 from .reasoning import read_reasoning
-from .tools_decode import read_addition, read_choice, read_tools, report_unloaded
+from .tools_decode import note_loaded, read_addition, read_choice, read_tools
 from .wire import SETTING_KEYS
 
 _MESSAGE_KEYS = frozenset({"role", "content"})
@@ -28,14 +28,14 @@ _read_user = setting_reader("user", "user_id", "metadata")
 def decode_request(payload: Json, request: Request, job: Conversion) -> None:
     _read_limit(payload, request, job)
     _LAYOUT.read(payload, request, job)
-    items = request.items
-    index = -1
+    items, index = request.items, -1
     for message in fields.required_array(payload, "messages", ROOT):
         index += 1
         at = ("messages", index)
-        if not isinstance(message, dict):
-            raise wrong_type(at, "an object", message)
-        role, content = message.get("role"), message.get("content")
+        try:
+            role, content = message["role"], message["content"]
+        except (KeyError, TypeError):
+            role, content = fields.as_mapping(message, at).get("role"), None
         if len(message) > 2 or content is None:
             job.drop_others(message, _MESSAGE_KEYS, at, defaults=_DEFAULTS)
         if role == "user":
@@ -45,7 +45,7 @@ def decode_request(payload: Json, request: Request, job: Conversion) -> None:
                 _read_prompt(USER, content, at, request, job)
         elif role == "assistant":
             items.append(turn := Message(ASSISTANT, "", at))
-            read_assistant(content, (at, "content"), turn, job)
+            read_assistant(content, at, turn, job)
             if job.history_replaced:
                 job.history_replaced = False
                 del items[1 if items[0].at == "system" else 0 : -1]
@@ -53,28 +53,34 @@ def decode_request(payload: Json, request: Request, job: Conversion) -> None:
             _read_prompt(SYSTEM, content, at, request, job)
         else:
             raise invalid((at, "role"), "expected user, assistant or system")
-    if request.deferred is not None:
-        report_unloaded(request.deferred, request.items, job)
+    if request.deferred:  # the target sees every tool from the start, which is a change for those never loaded
+        job.drop_field(next(iter(request.deferred.values())), "defer_loading")
 
 
 def _read_prompt(role: str, content: object, at: At, request: Request, job: Conversion) -> None:
     """A user's or a system's message. Its results and added tools stand apart from the rest."""
-    if not (content and isinstance(content, list)):
+    if not (isinstance(content, list) and content):
         request.items.append(Message(role, read_blocks(content, (at, "content"), job), at))
         return
     parts: list[Part] = []
     index = -1
     for block in content:
         index += 1
-        kind = block.get("type") if isinstance(block, dict) else None
+        try:  # the two usual blocks, when they have just their usual keys
+            kind = block["type"]
+            if kind == "tool_result" and len(block) == 3:
+                id, output = block["tool_use_id"], block["content"]
+                if type(id) is str and type(output) is str:
+                    request.items.append(Result(id, output, (at, "content", index)))
+                    continue
+            elif kind == "text" and len(content) == 1 and len(block) == 2 and type(text := block["text"]) is str:
+                request.items.append(Message(role, text, at))
+                return
+        except (KeyError, TypeError):
+            kind = fields.as_mapping(block, (at, "content", index)).get("type")
         if kind == "tool_result":
-            id, output = block.get("tool_use_id"), block.get("content")
-            if len(block) == 3 and type(id) is str and type(output) is str:
-                request.items.append(Result(id, output, (at, "content", index)))
-            else:
-                request.items.append(_read_result(block, (at, "content", index), job))
-        elif kind == "text" and len(content) == 1 and len(block) == 2 and type(text := block.get("text")) is str:
-            request.items.append(Message(role, text, at))
+            request.items.append(result := _read_result(block, (at, "content", index), job))
+            note_loaded(result, request)
         elif kind == "tool_addition":
             read_addition(block, (at, "content", index), request, job)
         else:

@@ -2,6 +2,7 @@
 
 from ...core import fields
 from ...core.conversion import Conversion
+from ...core.errors import wrong_type
 from ...core.paths import ROOT, At, Json
 from ...ir.response import OTHER, STOP, Choice, Finish, Response
 from .content_decode import read_assistant
@@ -18,10 +19,10 @@ _ANSWER_CODES = {"incomplete_content": "response_content_omitted"}
 
 
 def decode_response(payload: Json, job: Conversion) -> Response:
-    if not isinstance(payload.get("content"), str):
-        fields.required_array(payload, "content", ROOT)
-    choice = Choice("")
-    read_assistant(payload["content"], "content", choice, job)
+    content, choice = payload.get("content"), Choice("")
+    if content is None:
+        raise wrong_type("content", "an array", content)
+    read_assistant(content, ROOT, choice, job)
     choice.finish, choice.raw_finish, choice.finish_at = read_finish(payload, choice, ROOT, job)
     id, model, _ = fields.head(payload, "id", "model", None, ROOT)
     return Response(id, model, None, [choice])

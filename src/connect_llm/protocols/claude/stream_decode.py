@@ -1,6 +1,6 @@
 """Reading a stream."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from ...core import fields
@@ -28,9 +28,9 @@ class _Block:
 
     flow: Flow
     part: Part
+    citations: list[Citation]  # they come before their text
+    pieces: dict[str, list[str]]  # of a signature or an opaque block, by key
     call: LiveCall | None = None
-    citations: list[Citation] = field(default_factory=list)  # they come before their text
-    pieces: dict[str, list[str]] = field(default_factory=dict)  # of a signature or an opaque block, by key
 
 
 class StreamDecoder(Decoder):
@@ -137,13 +137,14 @@ class StreamDecoder(Decoder):
         if index in self.blocks:
             self._stop_block(self.blocks.pop(index), False)
         part = self._read(event.get("content_block"), "content_block")
-        self.job.hold(PART_COST + (len(part.text) if isinstance(part, (Text, Thought)) else 0))
-        block = self.blocks[index] = _Block(flow, part)
-        if isinstance(part, Call):
+        block = self.blocks[index] = _Block(flow, part, [], {})
+        text = part.text if type(part) is Text or type(part) is Thought else ""
+        self.job.hold(PART_COST + len(text))
+        if type(part) is Call:
             part.arguments = part.arguments or ""
             block.call = flow.begin_call(part)
-        elif isinstance(part, (Text, Thought)) and part.text:
-            flow.text(TEXT if isinstance(part, Text) else THOUGHT, part.text, "content_block")
+        elif text != "":
+            flow.text(TEXT if type(part) is Text else THOUGHT, text, "content_block")
 
     def _stop_block(self, block: _Block, incomplete: bool) -> None:
         flow, part = block.flow, block.part
@@ -154,10 +155,10 @@ class StreamDecoder(Decoder):
                 flow.arguments(block.call, _ABANDONED)
             block.call.cut_off = incomplete
             flow.end_call(block.call)
-        elif isinstance(part, Thought):
+        elif type(part) is Thought:
             signature = "".join(block.pieces.get("signature", ()))
             flow.end_thought(State(SIGNATURE, signature, _DELTA) if signature else part.state, part.at)
-        elif isinstance(part, Opaque):
+        elif type(part) is Opaque:
             self._complete(part, block)
             flow.add(part)
         else:

@@ -16,6 +16,7 @@ from .errors import encode_error
 from .response_encode import encode_message, stop_reason
 from .usage import encode_usage
 
+_BLANK_THOUGHT = Thought("", "")
 _DELTAS = {
     TEXT: ("text_delta", "text"),
     REFUSAL: ("text_delta", "text"),
@@ -59,7 +60,7 @@ class StreamEncoder(Encoder):
         elif part.kind is TEXT or part.kind is REFUSAL:
             block = {"type": "text", "text": ""}
         else:
-            block = encode_thought(Thought("", part.at, part.state if _is_redacted(part) else None))
+            block = encode_thought(Thought("", part.at, part.state) if _is_redacted(part) else _BLANK_THOUGHT)
         self.out.append({"type": "content_block_start", "index": self.index, "content_block": block})
 
     def delta(self, part: LivePart, text: str) -> None:
@@ -106,7 +107,8 @@ class StreamEncoder(Encoder):
         choice = response.choices[0]
         delta = {"stop_reason": stop_reason(choice), "stop_sequence": choice.stop_sequence}
         usage = usage_for(response.usage or NO_USAGE, self.job, encode_usage)
-        self.out += [{"type": "message_delta", "delta": delta, "usage": usage}, {"type": "message_stop"}]
+        self.out.append({"type": "message_delta", "delta": delta, "usage": usage})
+        self.out.append({"type": "message_stop"})
 
     def error(self, response: Response) -> None:
         assert response.failure is not None

@@ -6,7 +6,7 @@ from ...core.conversion import Conversion
 from ...core.errors import invalid, wrong_type
 from ...core.paths import ROOT, At, Json
 from ...ir.parts import Result, Text
-from ...ir.request import Message, Request, Tool, ToolChoice, WebSearch
+from ...ir.request import Request, Tool, ToolChoice, WebSearch
 from ..common import web_search
 from ..common.marks import MARK_KEYS, read_mark
 from .content_decode import LOADED
@@ -44,8 +44,8 @@ def _read_tool(item: Json, at: At, request: Request, job: Conversion) -> None:
         job.drop_others(item, _TOOL_KEYS, at, defaults=_TOOL_DEFAULTS)
         request.tools.append(tool)
         if fields.boolean(item, "defer_loading", at):
-            request.deferred = request.deferred or []
-            request.deferred.append(tool)
+            request.deferred = request.deferred or {}
+            request.deferred.setdefault(name, at)
 
 
 def read_addition(block: Json, at: At, request: Request, job: Conversion) -> None:
@@ -58,13 +58,11 @@ def read_addition(block: Json, at: At, request: Request, job: Conversion) -> Non
         job.drop_type("hosted_tool_omitted", where, change.get("type"))
 
 
-def report_unloaded(deferred: list[Tool], items: list[Message | Result], job: Conversion) -> None:
-    """The target sees every tool from the start, which is a change for those that no result has loaded."""
-    results = [item.content for item in items if type(item) is Result and type(item.content) is list]
-    texts = {part.text for content in results for part in content if isinstance(part, Text)}
-    for tool in deferred:
-        if LOADED + tool.name not in texts:
-            job.drop_field(tool.at, "defer_loading")
+def note_loaded(result: Result, request: Request) -> None:
+    if request.deferred and isinstance(result.content, list):
+        for part in result.content:
+            if isinstance(part, Text) and part.text.startswith(LOADED):
+                request.deferred.pop(part.text.removeprefix(LOADED), None)
 
 
 def _read_search(config: Json, at: At, job: Conversion) -> WebSearch:

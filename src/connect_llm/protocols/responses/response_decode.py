@@ -30,8 +30,7 @@ _ANSWER_CODES = {"citations": "citations_omitted"}
 
 def decode_response(payload: Json, job: Conversion) -> Response:
     id, model, created = read_head(payload, ROOT)
-    failure = read_own_failure(payload, ROOT)
-    if failure is not None:
+    if payload.get("status") != "completed" and (failure := read_own_failure(payload, ROOT)):
         return Response(id, model, created, [], None, failure)
     choice = Choice("")
     index = -1

@@ -6,7 +6,7 @@ their index, since some servers give one item a new id in every event.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from ...core import fields
@@ -50,11 +50,14 @@ class _Told:
     head: str = ""  # its first delta, by which to know that a whole text is the same one
 
 
+_SILENCE = _Told("")  # never changed
+
+
 @dataclass(slots=True)
 class _Item:
     flow: Flow
     type: str
-    parts: dict[tuple[bool, int], _Told] = field(default_factory=dict)  # by whether it is a summary, and its index
+    parts: dict[tuple[bool, int], _Told]  # by whether it is a summary, and its index
     call: LiveCall | None = None
     call_id: str = ""  # the upstream's
     announced: Any = ""  # the arguments that it began with
@@ -71,7 +74,7 @@ class StreamDecoder(Decoder):
         self.items: dict[int, _Item] = {}
         self.by_id: dict[str, _Item] = {}
         self.speaker: _Item | None = None  # whose text came last, and of which part
-        self.speaking = _Told("")
+        self.speaking = _SILENCE
 
     def next_delta(self, event: Json) -> Any:
         if event["type"] != self.event_type or event["output_index"] != self.index:
@@ -236,10 +239,10 @@ class StreamDecoder(Decoder):
     def _add(self, given: Json, index: int | None, at: At) -> _Item:
         id = fields.string(given, "id", at)
         self.job.hold(PART_COST + len(id))
-        item = _Item(self.life.first(), fields.required_string(given, "type", at))
+        item = _Item(self.life.first(), fields.required_string(given, "type", at), {})
         self.items[len(self.items) if index is None else index] = self.by_id[id] = item
         if item.type == "message":
-            item.phase = read_phase(given, at, self.job)
+            item.phase = read_phase(given, at, self.job) if "phase" in given or self.job.same_format else None
         elif item.type == "reasoning":
             self.job.has_reasoning = True
         elif item.type in _CALLS and given.get("name"):
