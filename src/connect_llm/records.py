@@ -29,6 +29,7 @@ def _balanced(levels: int) -> str:
     return rf'[^"{{}}\[\]]*+(?>(?:(?:"{_STRING_BODY}"{brackets})[^"{{}}\[\]]*+)*)'
 
 
+_find_end = json.JSONDecoder().raw_decode
 _REST_OF_STRING = re.compile(_STRING_BODY)
 _UP_TO_BRACKET = re.compile(_balanced(3))  # Most events take one step.
 
@@ -53,7 +54,7 @@ class RecordReader:
                 self._position += len(_DONE)
                 yield _DONE
                 continue
-            record = self._take_value()
+            record = self._take_parsable() or self._take_value()
             # An SSE event may spread its JSON over several data lines.
             yield record.replace("\ndata:", "\n") if self._stream else record
             self.line += record.count("\n")
@@ -75,6 +76,17 @@ class RecordReader:
                 found = next((name for marks, name in _STRAYS.items() if rest.startswith(marks)), "other text")
                 raise ConversionError(f"expected a JSON object{' or an SSE field' * self._stream}, found {found}")
             return False
+
+    def _take_parsable(self) -> str:
+        """The record, if it is all here and plain JSON. The parser finds its end sooner than counting brackets does."""
+        try:
+            end = _find_end(self._text, self._position)[1]
+        except (ValueError, RecursionError):
+            return ""
+        if end - self._position > self._max_length:
+            return ""
+        start, self._position = self._position, end
+        return self._text[start:end]
 
     def _take_value(self) -> str:
         """The text up to the matching bracket. A value cut short is returned too, for the JSON parser to refuse."""

@@ -33,9 +33,18 @@ def pair_of(source: str, target: str) -> Pair:
 def _new_pair(source: Format, target: Format) -> Pair:
     reader, writer, converter = protocol_of(source), protocol_of(target), converter_id(source, target)
     steps = () if source is target else (Step(converter, source, target),)
-    shares_file_ids = reader.file_ids == writer.file_ids != ""
-    facts = (writer.names_events, writer.bare_errors, reader.decode_usage, shares_file_ids)
-    return Pair(Route(converter, source, target, steps, *facts), reader, writer)
+    route = Route(
+        converter,
+        source,
+        target,
+        steps,
+        names_events=writer.names_events,
+        bare_errors=writer.bare_errors,
+        decode_usage=reader.decode_usage,
+        shares_file_ids=reader.file_ids == writer.file_ids != "",
+        text_arguments=not writer.answer_traits.object_arguments,
+    )
+    return Pair(route, reader, writer)
 
 
 def converter_id(source: str, target: str) -> str:

@@ -119,6 +119,14 @@ class Conversion(Values):
             "finish_reason_approximated", at, f"the finish reason {label(reason)} has no equivalent in the target"
         )
 
+    def take_arguments(self, arguments: Json, at: At) -> Json | str:
+        """A call's arguments. If a request's target takes them as text, a copy would be wasted."""
+        return (
+            self.serialise(arguments, at)
+            if self.route.text_arguments and not self.is_answer
+            else self.own(arguments, at)
+        )
+
     def keep_opaque(self, value: Json, at: At) -> Json:
         """A part that only the source's format can hold. It is not worth copying for any other."""
         return self.own(value, at) if self.same_format else {}

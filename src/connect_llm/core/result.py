@@ -39,6 +39,7 @@ class Route:
     bare_errors: bool  # its clients read an error in a stream only outside a frame
     decode_usage: Callable[[Json], Counts]  # the source's
     shares_file_ids: bool
+    text_arguments: bool  # the target takes a call's arguments as JSON text
 
 
 Losses = dict[tuple[str, str], tuple[At, Severity, Route]]  # by code and message, in order; it only grows

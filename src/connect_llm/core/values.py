@@ -11,13 +11,14 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from .errors import ConversionError, invalid, wrong_type
-from .jsontext import ExactFloat, InexactNumberError, decode_exact, decode_plain, scan_plain
+from .jsontext import ExactFloat, InexactNumberError, decode_exact, decode_plain, dumps, scan_plain
 from .options import Options
 from .paths import ROOT, At, Json
 
 Payload = Json | str | bytes
 _Value = TypeVar("_Value")
 ALLOWANCE = 250_000  # containers copied between audits; more than this may be one object shared many times
+_SMALL_DEPTH, _SMALL_LEVEL = 8, 256
 _SPACE = " \t\r\n\ufeff"
 
 
@@ -103,6 +104,17 @@ class Values:
             return self.copy(value, self.options.max_depth)  # type: ignore[no-any-return]
         except (NeedsAuditError, RecursionError):
             return self.after_audit(self.copy, value, at)
+
+    def serialise(self, value: Any, at: At) -> str:
+        """A value of the current payload as JSON text. The writer checks it, so a small one needs no copy first."""
+        nests = gc.is_tracked(value)  # the collector leaves out a dict of strings and numbers
+        if nests and not (self.parsed or _is_small(value, self.options.max_depth)):
+            value = self.detach(value, at)
+        try:
+            return dumps(value, self.exact)
+        except ConversionError:
+            self._check(value, at)
+            raise
 
     def after_audit(self, walk: Callable[[_Value, int], _Value], value: _Value, at: At) -> _Value:
         self.allowance = self._check(value, at) + ALLOWANCE
@@ -190,3 +202,15 @@ def _may_nest_deeper(value: Any, text: str, depth: int) -> bool:
         if not level:
             return False
     return True
+
+
+def _is_small(value: Any, depth: int) -> bool:
+    """Whether a caller's value is a small tree. An instance of a class, like `ExactFloat`, leads on to that class."""
+    level = gc.get_referents(value)
+    for _ in range(min(depth - 1, _SMALL_DEPTH)):
+        if len(level) > _SMALL_LEVEL:
+            break
+        level = gc.get_referents(*level)
+        if not level:
+            return True
+    return False

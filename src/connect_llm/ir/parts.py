@@ -170,7 +170,9 @@ class Content:
             self.parts.extend(content)
 
     def add_call(self, call: Call) -> None:
-        if type(self.content) is list or call.state is not None or call.cache is not None:
+        if type(self.content) is list:
+            self.content.append(call)
+        elif call.state is not None or call.cache is not None:
             self.parts.append(call)
         elif self.calls is None:
             self.calls = [call]

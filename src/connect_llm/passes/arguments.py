@@ -21,10 +21,11 @@ def as_object(call: Call, job: Conversion) -> Json | None:
         given: Json = arguments
         return given
     parsed = parse_object(arguments, call.at, job)
-    if parsed is None and arguments.strip():
+    if parsed is None:
+        if not arguments.strip():
+            return {}
         report_invalid(call, job)
-        return None
-    return parsed or {}
+    return parsed
 
 
 def parse_object(text: str, at: At, job: Conversion) -> Json | None:

@@ -12,13 +12,17 @@ ATTACHMENTS = "Attachments of tool call "
 
 
 def fit_message(message: Message, traits: RequestTraits, job: Conversion) -> None:
-    parts = message.parts
-    for part in parts:
-        if type(part) is not Text or not part.text or part.text.isspace():
-            parts = message.content = fit_parts(parts, message.role, traits, job)
-            if message.role is ASSISTANT:
-                message.calls = [part for part in parts if type(part) is Call] or None
-            return
+    calls, fits, by_assistant = [], True, message.role is ASSISTANT
+    for part in message.parts:
+        if type(part) is Text:
+            fits = fits and part.text != "" and not part.text.isspace()
+        elif type(part) is Call and by_assistant:
+            calls.append(part)
+        else:
+            fits = fits and by_assistant and type(part) is Thought and part is not message.content[-1]
+    message.calls = calls or None
+    if not fits:
+        message.content = fit_parts(message.parts, message.role, traits, job)
 
 
 def fit_result(result: Result, traits: RequestTraits, job: Conversion) -> bool:

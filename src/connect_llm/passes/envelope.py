@@ -91,10 +91,11 @@ def unseal(envelope: str) -> tuple[str, str, list[Entry]] | None:
         text = envelope[len(_VERSION_1) :]
         if "-" in text or "_" in text or len(text) % 4:
             text = text.replace("-", "+").replace("_", "/") + "=="
-        sealed = memoryview(a2b_base64(text))
-        if crc32(sealed[4:]) != int.from_bytes(sealed[:4]):
+        sealed = a2b_base64(text)
+        utf8 = sealed[4:]
+        if crc32(utf8).to_bytes(4) != sealed[:4]:
             return None
-        body = str(sealed[4:], "utf-8", "surrogatepass")
+        body = utf8.decode("utf-8", "surrogatepass")
         header, end = decode_exact(body)
         return header["issuer"], header["upstream"], _entries(header["entries"], body, end + 1)
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
@@ -104,13 +105,14 @@ def unseal(envelope: str) -> tuple[str, str, list[Entry]] | None:
 def _entries(listed: Any, body: str, position: int) -> list[Entry]:
     entries = []
     for fields in listed:
+        entries.append(entry := Entry(fields["order"], fields["owner"]))
         for name, value in fields.items():
             if type(value) is not _TYPES[name] or (type(value) is int and value < 0):
                 raise ValueError(name)
+            setattr(entry, name, value)
         middle = position + fields.get("data", 0)
         end = middle + fields.get("text", 0)
-        fields["data"], fields["text"], position = body[position:middle], body[middle:end], end
-        entries.append(entry := Entry(**fields))
+        entry.data, entry.text, position = body[position:middle], body[middle:end], end
         if entry.kind not in _KINDS[entry.owner]:
             raise ValueError(entry.kind)
     if position != len(body):

@@ -7,7 +7,6 @@ from operator import attrgetter
 from ..core.context import ToolKey
 from ..core.conversion import Conversion
 from ..core.digest import digest
-from ..core.jsontext import dumps
 from ..ir.parts import Call
 from ..ir.request import Request, Tool, ToolChoice
 from ..ir.traits import RequestTraits
@@ -96,14 +95,12 @@ def lower_tools(request: Request, calls: Sequence[Call], traits: RequestTraits, 
             if call.origin is not None:
                 continue
         arguments = call.arguments
-        if type(arguments) is dict:
-            if not to_objects:
-                call.arguments = dumps(arguments, job.exact)
-        elif to_objects:
+        if not to_objects:
+            if type(arguments) is not str or arguments == "" or arguments.isspace():
+                call.arguments = as_text(arguments, job)
+        elif type(arguments) is not dict:
             parsed = as_object(call, job)
             call.arguments = {"invalid_json": arguments} if parsed is None else parsed
-        else:
-            call.arguments = as_text(arguments, job)
     return names.restore
 
 

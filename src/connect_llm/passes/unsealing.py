@@ -5,7 +5,6 @@ turn, so each entry goes back by the place that it recorded and not only by wher
 """
 
 from collections import deque
-from collections.abc import Iterator
 from operator import attrgetter
 
 from ..core.conversion import Conversion
@@ -15,7 +14,6 @@ from ..ir.request import ASSISTANT, Message, Request
 from ..ir.traits import RequestTraits
 from .envelope import EMPTY_TEXT, NEXT_CALL, NEXT_FILE, NEXT_TEXT, OWN_BLOCK, TAG, Entry, unseal
 
-_STATE = attrgetter("state")
 _PLACE = attrgetter("calls", "chars", "order")
 _BARE_CODES = {REDACTED: "redacted_thinking_omitted", ENCRYPTED: "encrypted_reasoning_omitted"}
 
@@ -33,7 +31,8 @@ def restore_reasoning(request: Request, traits: RequestTraits, job: Conversion) 
     sealed = False
     for item in request.items:
         if type(item) is Message and type(parts := item.content) is list:
-            has_thoughts = has_envelope = False
+            refused: list[Thought] = []
+            has_envelope = False
             for part in parts:
                 if part.state is not None:
                     if item.role is ASSISTANT and part.state.data.startswith(TAG):
@@ -41,9 +40,10 @@ def restore_reasoning(request: Request, traits: RequestTraits, job: Conversion) 
                     else:
                         _report_bare(part.state.kind, part.state.at, type(part) is Thought, job)
                         part.state = None
-                has_thoughts = has_thoughts or type(part) is Thought
-            if has_thoughts and not has_envelope:
-                item.content = [part for part in parts if type(part) is not Thought or _replays(part, traits, job)]
+                if type(part) is Thought and (part.summary or part.text == "" or traits.plain_reasoning != "anyone"):
+                    refused.append(part)
+            if refused and not has_envelope:
+                _drop_thoughts(refused, item, job)
     if sealed:
         request.items = _with_turns_restored(request.items, traits, job)
 
@@ -54,20 +54,25 @@ def _with_turns_restored(
     """Neighbouring assistant messages are one turn if any of them holds an envelope."""
     restored: list[Message | Result] = []
     run: list[Message] = []
-    for item in [*items, None]:
+    for item in items:
         if type(item) is Message and item.role is ASSISTANT:
             run.append(item)
             continue
         if run:
-            parts = run[0].parts if len(run) == 1 else [part for message in run for part in message.parts]
-            if any(map(_STATE, parts)):
+            restored += _restore_run(run, traits, job)
+            run = []
+        restored.append(item)
+    return restored + _restore_run(run, traits, job)
+
+
+def _restore_run(run: list[Message], traits: RequestTraits, job: Conversion) -> list[Message]:
+    for message in run:
+        for part in message.content if isinstance(message.content, list) else ():
+            if part.state is not None:
+                parts = run[0].parts if len(run) == 1 else [part for message in run for part in message.parts]
                 run[0].content = _Turn(traits, job).restore(parts)
-                del run[1:]
-            restored += run
-            run.clear()
-        if item is not None:
-            restored.append(item)
-    return restored
+                return run[:1]
+    return run
 
 
 def open_envelope(envelope: str, at: At, job: Conversion) -> list[Entry]:
@@ -75,20 +80,26 @@ def open_envelope(envelope: str, at: At, job: Conversion) -> list[Entry]:
     opened = unseal(envelope)
     if opened is None:
         job.report("reasoning_envelope_invalid", at, "a reasoning envelope is damaged or of an unknown version")
-    elif opened[:2] != (job.route.target, job.context.upstream_id):
+    elif opened[0] != job.route.target or opened[1] != job.context.upstream_id:
         _report_foreign(at, job)
     else:
         return opened[2]
     return []
 
 
-def _replays(part: Thought, traits: RequestTraits, job: Conversion) -> bool:
-    """Whether the target takes this reasoning, which came with no envelope."""
-    if part.text and part.summary:
-        job.report("reasoning_summary_not_replayable", part.at, "a summary of reasoning is not history")
-    elif part.text and traits.plain_reasoning != "anyone":
-        job.report("reasoning_history_not_replayable", part.at, "the target takes only reasoning that it issued")
-    return bool(part.text) and not part.summary and traits.plain_reasoning == "anyone"
+def _drop_thoughts(thoughts: list[Thought], message: Message, job: Conversion) -> None:
+    """For reasoning that came with no envelope, and that the target does not take."""
+    for thought in thoughts:
+        if thought.text and thought.summary:
+            job.report("reasoning_summary_not_replayable", thought.at, "a summary of reasoning is not history")
+        elif thought.text:
+            job.report("reasoning_history_not_replayable", thought.at, "the target takes only reasoning that it issued")
+    parts = message.parts
+    if len(thoughts) == 1 and parts[0] is thoughts[0]:
+        del parts[0]
+    else:
+        gone = set(map(id, thoughts))
+        parts[:] = [part for part in parts if id(part) not in gone]
 
 
 def _report_bare(kind: str, at: At, on_thought: bool, job: Conversion) -> None:
@@ -99,14 +110,13 @@ def _report_bare(kind: str, at: At, on_thought: bool, job: Conversion) -> None:
 class _Turn:
     """Rebuilds one assistant turn from its visible parts and its envelopes."""
 
-    __slots__ = ("at", "calls", "chars", "job", "out", "pending", "seen", "traits")
+    __slots__ = ("at", "calls", "chars", "job", "out", "pending", "traits")
 
     def __init__(self, traits: RequestTraits, job: Conversion) -> None:
         self.traits = traits
         self.job = job
         self.out: list[Part] = []
         self.pending: deque[Entry] = deque()
-        self.seen: set[tuple[int, str, str]] = set()
         self.calls = self.chars = 0
         self.at: At = ""
 
@@ -117,14 +127,15 @@ class _Turn:
                     self.pending.append(step)
                 else:
                     self._place(step, None, "")
-            elif not self.pending or not isinstance(step, (Text, Call, File)):
-                self.out.append(step)
-                self.chars += len(step.text) if type(step) is Text else 0
-            elif isinstance(step, Text):
+            elif type(step) is Text:
                 self._add_text(step)
+            elif type(step) is Call:
+                self._flush(step, NEXT_CALL)
+                self.calls += 1
+            elif type(step) is File:
+                self._flush(step, NEXT_FILE)
             else:
-                self._flush(step, NEXT_CALL if type(step) is Call else NEXT_FILE)
-            self.calls += type(step) is Call
+                self.out.append(step)
         if self.pending and self.pending[0].owner == OWN_BLOCK and self.pending[0].chars < self.chars:
             self._retell_text()
         while self.pending:
@@ -146,34 +157,35 @@ class _Turn:
         early: list[Entry] = []  # those that go back to the start of their answer, to wait for their place
         steps: list[Entry | Part] = []
         answers = [(early, steps)]  # a retry leaves two in one turn
+        seen: set[tuple[int, str, str]] = set()
         for part in parts:
-            envelope, part.state = part.state, None
+            envelope = part.state
             if envelope is not None:
-                for entry in self._new_entries(envelope, part.text if isinstance(part, Thought) else ""):
+                part.state, self.at, shown = None, envelope.at, part.text if type(part) is Thought else ""
+                for entry in open_envelope(envelope.data, envelope.at, self.job):
+                    if entry.shown:
+                        entry.text, shown = shown, ""
+                    identity = (entry.order, entry.data, entry.text)
+                    if identity in seen:
+                        continue
+                    seen.add(identity)
                     if entry.order == 0 and early:
                         early, steps = [], []
                         answers.append((early, steps))
-                    (steps if isinstance(part, Thought) and not entry.late else early).append(entry)
-            if not isinstance(part, Thought):
+                    (steps if type(part) is Thought and not entry.late else early).append(entry)
+            if type(part) is not Thought:
                 steps.append(part)
         if len(answers) == 1 and not early:
             return steps
         return [step for early, steps in answers for step in (*sorted(early, key=_PLACE), *steps)]
 
-    def _new_entries(self, envelope: State, shown: str) -> Iterator[Entry]:
-        self.at = envelope.at
-        for entry in open_envelope(envelope.data, envelope.at, self.job):
-            if entry.shown:
-                entry.text, shown = shown, ""
-            identity = (entry.order, entry.data, entry.text)
-            if identity not in self.seen:
-                self.seen.add(identity)
-                yield entry
-
     def _add_text(self, text: Text) -> None:
         """The client may have joined texts that had state between them, so cut where an entry stood."""
         start, whole, cut = self.chars, text.text, 0
         self.chars += len(whole)
+        if not self.pending:
+            self.out.append(text)
+            return
         piece = Text("")
         while self.pending and self.pending[0].calls <= self.calls and self.pending[0].chars < self.chars:
             if self.pending[0].owner in (NEXT_CALL, NEXT_FILE):

@@ -150,8 +150,8 @@ def _read_extras(message: Json, at: At, turn: Content, job: Conversion) -> None:
     if reasons:
         thoughts, parts = _read_reasoning(message, at, job), turn.parts
         if parts and type(parts[0]) is Thought and thoughts[0].text:  # the same reasoning, twice
-            parts = [part for part in parts if not isinstance(part, Thought)]
-        turn.content = [*thoughts, *parts]
+            parts[:] = [part for part in parts if not isinstance(part, Thought)]
+        parts[:0] = thoughts
     if rare:
         _read_rare(message, at, turn.parts, job)
 
@@ -188,18 +188,16 @@ def reasoning_text(message: Json, at: At) -> str:
 
 def _read_reasoning(message: Json, at: At, job: Conversion) -> list[Thought]:
     job.has_reasoning = True
-    thought = Thought(
-        reasoning_text(message, at), (at, "reasoning_content" if "reasoning_content" in message else "reasoning")
-    )
+    key = "reasoning_content" if "reasoning_content" in message else "reasoning"
+    thought = Thought(reasoning_text(message, at), (at, key))
     thoughts, entries = [thought], []
     if not message.get("reasoning_details"):
         return thoughts
     for given, where in fields.mappings(message, "reasoning_details", at):
-        entry = details.read_entry(given, where)
-        if not job.is_answer and entry.get("data", "").startswith(TAG):
-            thoughts.append(Thought("", where, State(ENVELOPE, entry["data"], where)))
+        if not job.is_answer and (data := fields.string(given, "data", where)).startswith(TAG):
+            thoughts.append(Thought("", where, State(ENVELOPE, data, where)))
         else:
-            entries.append(entry)
+            entries.append(details.read_entry(given, where))
     if entries:
         thought.text, thought.summary = thought.text or details.text_of(entries), details.only_summaries(entries)
         if job.is_answer or any(entry.get("signature") or entry.get("data") for entry in entries):

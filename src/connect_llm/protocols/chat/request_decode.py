@@ -41,7 +41,8 @@ def decode_request(payload: Json, request: Request, job: Conversion) -> None:
             read_assistant(message, at, turn, job)
         elif role == "tool" or role == "function":
             id = message.get("tool_call_id")
-            if type(id) is str and type(content) is str and len(message) == 3 and len(id) <= LONGEST_BARE_ID:
+            usual = len(message) == 3 or (len(message) == 4 and "name" in message and id != "")
+            if usual and type(id) is str and type(content) is str and len(id) <= LONGEST_BARE_ID:
                 items.append(Result(id, content, at))
             else:
                 items.append(_read_result(message, at, job))

@@ -106,24 +106,27 @@ def _encode_assistant(parts: list[Part], job: Conversion) -> Json:
     """All but its calls."""
     encoded: Json = {"role": "assistant", "content": ""}
     texts: list[Part] = []
-    strings: dict[str, list[str]] = {}
+    thoughts: list[str] = []
+    refusals: list[str] = []
     for part in parts:
         if type(part) is Text:
-            if part.text:
+            if part.text != "":
                 texts.append(part)
             if part.state is not None:
                 encoded["extra_content"] = encode_signature(part.state)
         elif type(part) is Thought:
-            if part.text and not part.summary:
-                strings.setdefault("reasoning_content", []).append(part.text)
+            if part.text != "" and not part.summary:
+                thoughts.append(part.text)
             if part.state is not None:
                 encoded.setdefault("reasoning_details", []).extend(entries_of(part.state))
         elif type(part) is Refusal:
-            strings.setdefault("refusal", []).append(part.text)
+            refusals.append(part.text)
     if texts:
         encoded["content"] = _encode_content(texts, job)
-    for key in strings:
-        encoded[key] = "".join(strings[key])
+    if thoughts:
+        encoded["reasoning_content"] = "".join(thoughts)
+    if refusals:
+        encoded["refusal"] = "".join(refusals)
     return encoded
 
 

@@ -14,11 +14,11 @@ from ...ir.parts import (
     File,
     Opaque,
     Part,
-    State,
     Text,
     Thought,
 )
 from ...passes.media import file_from_bytes, file_from_text, file_from_url
+from ...passes.unsealing import read_state
 from ..common.marks import MARK_KEYS, read_mark
 
 LOADED = "Tool loaded: "
@@ -57,18 +57,32 @@ def read_assistant(content: object, at: At, turn: Content, job: Conversion) -> N
         index += 1
         try:  # the two usual blocks, when they have just their usual keys
             kind = block["type"]
-            if kind == "text":
-                if index == 0 and len(block) == 2 and type(text := block["text"]) is str:
+            if kind == "text" and len(block) == 2 and type(text := block["text"]) is str:
+                if index == 0:
                     turn.content = text
-                    continue
-            elif kind == "tool_use" and (len(block) == 4 or (len(block) == 5 and block["caller"] == _DIRECT)):
+                else:
+                    turn.parts.append(Text(text))
+                continue
+            if kind == "tool_use" and (len(block) == 4 or (len(block) == 5 and block["caller"] == _DIRECT)):
                 id, name, arguments, where = block["id"], block["name"], block["input"], (at, "content", index)
                 if type(id) is str and type(name) is str and name != "" and type(arguments) is dict:
-                    turn.add_call(Call(id, name, job.own(arguments, (where, "input")), where))
+                    turn.add_call(Call(id, name, job.take_arguments(arguments, (where, "input")), where))
                     continue
         except (KeyError, TypeError):
             pass
         read_block(block, (at, "content", index), turn.parts, job)
+
+
+def plain_text(block: object) -> str | None:
+    """The text of a block that has nothing else."""
+    if (
+        type(block) is dict
+        and len(block) == 2
+        and block.get("type") == "text"
+        and type(text := block.get("text")) is str
+    ):
+        return text
+    return None
 
 
 def read_block(block: object, at: At, parts: list[Part], job: Conversion) -> None:
@@ -77,8 +91,10 @@ def read_block(block: object, at: At, parts: list[Part], job: Conversion) -> Non
         raise wrong_type(at, "an object", block)
     kind = block.get("type")
     if kind == "text":
-        plain = len(block) == 2 and type(block.get("text")) is str
-        parts.append(Text(block["text"]) if plain else _read_text(block, at, job))
+        text = plain_text(block)
+        parts.append(_read_text(block, at, job) if text is None else Text(text))
+    elif kind == "thinking" or kind == "redacted_thinking":
+        parts.append(_read_thought(block, at, job))
     elif kind == "tool_use":
         parts.append(_read_call(block, at, job))
     else:
@@ -98,13 +114,11 @@ def _read_call(block: Json, at: At, job: Conversion) -> Call:
     id, name = fields.string(block, "id", at), fields.required_string(block, "name", at)
     arguments = fields.mapping(block, "input", at)
     job.drop_others(block, _CALL_KEYS, at, defaults=_DEFAULTS)
-    return Call(id, name, job.own(arguments, (at, "input")), at, None, None, read_mark(block, at, job))
+    return Call(id, name, job.take_arguments(arguments, (at, "input")), at, None, None, read_mark(block, at, job))
 
 
 def _read_other(kind: str, block: Json, at: At, parts: list[Part], job: Conversion) -> None:
-    if kind in ("thinking", "redacted_thinking"):
-        parts.append(read_thought(kind, block, at, job))
-    elif job.is_answer:
+    if job.is_answer:
         parts.append(opaque(kind, block, at, job))
     elif kind in ("image", "document"):
         _read_file(kind, block, at, parts, job)
@@ -128,12 +142,15 @@ def _read_other(kind: str, block: Json, at: At, parts: list[Part], job: Conversi
         job.drop_type(_code_for(kind, "unsupported_content_block"), at, kind)
 
 
-def read_thought(kind: str, block: Json, at: At, job: Conversion) -> Thought:
+def _read_thought(block: Json, at: At, job: Conversion) -> Thought:
     job.has_reasoning = True
-    job.drop_others(block, _THOUGHT_KEYS, at, _THOUGHT_CODES)
-    key, state = ("signature", SIGNATURE) if kind == "thinking" else ("data", REDACTED)
-    data = fields.string(block, key, at)
-    return Thought(fields.string(block, "thinking", at), at, State(state, data, (at, key)) if data else None)
+    kind, key, text, data = SIGNATURE, "signature", block.get("thinking"), block.get("signature")
+    if len(block) != 3 or type(text) is not str or type(data) is not str or block["type"] != "thinking":
+        job.drop_others(block, _THOUGHT_KEYS, at, _THOUGHT_CODES)
+        if block["type"] != "thinking":
+            kind, key = REDACTED, "data"
+        text, data = fields.string(block, "thinking", at), fields.string(block, key, at)
+    return Thought(text, at, read_state(kind, data, (at, key), True, job) if data else None)
 
 
 def opaque(kind: str, block: Json, at: At, job: Conversion) -> Opaque:

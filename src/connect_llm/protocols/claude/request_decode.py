@@ -4,13 +4,13 @@ from ...core import fields
 from ...core.conversion import Conversion
 from ...core.errors import invalid
 from ...core.paths import ROOT, At, Json
-from ...ir.parts import Part, Result
+from ...ir.parts import Result
 from ...ir.request import ASSISTANT, SYSTEM, USER, Message, OutputFormat, Request
 from ..common.layout import Layout
 from ..common.marks import MARK_KEYS, read_mark
 from ..common.server_state import refuse_server_state
 from ..common.settings import limit_reader, setting_reader, setting_readers
-from .content_decode import read_assistant, read_block, read_blocks
+from .content_decode import plain_text, read_assistant, read_block, read_blocks
 from .reasoning import read_reasoning
 from .tools_decode import note_loaded, read_addition, read_choice, read_tools
 from .wire import SETTING_KEYS
@@ -62,20 +62,23 @@ def _read_prompt(role: str, content: object, at: At, request: Request, job: Conv
     if not (isinstance(content, list) and content):
         request.items.append(Message(role, read_blocks(content, (at, "content"), job), at))
         return
-    parts: list[Part] = []
+    message: Message | None = None
     index = -1
     for block in content:
         index += 1
         try:  # the two usual blocks, when they have just their usual keys
             kind = block["type"]
-            if kind == "tool_result" and len(block) == 3:
+            if kind == "tool_result":
                 id, output = block["tool_use_id"], block["content"]
-                if type(id) is str and type(output) is str:
+                if type(output) is list and len(output) == 1:
+                    output = plain_text(output[0])
+                usual = len(block) == 3 or (len(block) == 4 and block.get("is_error") is False)
+                if usual and type(id) is str and type(output) is str:
                     request.items.append(Result(id, output, (at, "content", index)))
                     continue
-            elif kind == "text" and len(content) == 1 and len(block) == 2 and type(text := block["text"]) is str:
-                request.items.append(Message(role, text, at))
-                return
+            elif message is None and (text := plain_text(block)) is not None:
+                message = Message(role, text, at)
+                continue
         except (KeyError, TypeError):
             kind = fields.as_mapping(block, (at, "content", index)).get("type")
         if kind == "tool_result":
@@ -84,9 +87,11 @@ def _read_prompt(role: str, content: object, at: At, request: Request, job: Conv
         elif kind == "tool_addition":
             read_addition(block, (at, "content", index), request, job)
         else:
+            parts = [] if message is None else message.parts
             read_block(block, (at, "content", index), parts, job)
-    if parts:
-        request.items.append(Message(role, parts, at))
+            message = message or (Message(role, parts, at) if parts else None)
+    if message is not None:
+        request.items.append(message)
 
 
 def _read_result(block: Json, at: At, job: Conversion) -> Result:

@@ -3,7 +3,6 @@
 from ...core import fields
 from ...core.conversion import Conversion
 from ...core.errors import wrong_type
-from ...core.jsontext import dumps
 from ...core.paths import At, Json
 from ...ir.parts import SIGNATURE, Call, File, Opaque, Part, Result, State, Text, Thought
 from ...passes.media import file_from_bytes, file_from_url
@@ -75,7 +74,7 @@ def read_call(call: Json, state: State | None, at: At, job: Conversion) -> Call:
         job.drop_others(call, WHOLE_CALL_KEYS, at, {"partialArgs": "tool_arguments_invalid"}, {"willContinue": False})
         id, name = fields.string(call, "id", at), fields.required_string(call, "name", at)
         arguments = fields.mapping(call, "args", at)
-    return Call(id, name, job.own(arguments, (at, "args")), at, None, state)
+    return Call(id, name, job.take_arguments(arguments, (at, "args")), at, None, state)
 
 
 def _read_result(reply: Json, at: At, job: Conversion) -> Result:
@@ -84,14 +83,14 @@ def _read_result(reply: Json, at: At, job: Conversion) -> Result:
         job.drop_others(reply, _RESULT_KEYS, at)
         id, name = fields.string(reply, "id", at), fields.string(reply, "name", at)
         response = fields.mapping(reply, "response", at)
-    is_error = len(response) == 1 and "error" in response
-    value = response.get("error" if is_error else "output", response) if len(response) == 1 else response
-    if not isinstance(value, str):
-        own = job.own(response, (at, "response"))
-        value = dumps(own if value is response else next(iter(own.values())), job.exact)
-    result = Result(id, value, at, name, is_error)
+    value: object = response
+    key = ""
+    if len(response) == 1 and ("output" in response or "error" in response):
+        value = response[key := "output" if "output" in response else "error"]
+    text = value if isinstance(value, str) else job.serialise(value, (at, "response", key))
+    result = Result(id, text, at, name, key == "error")
     if reply.get("parts"):
-        parts: list[Part] = [Text(value)]
+        parts: list[Part] = [Text(text)]
         for item, where in each(reply, "parts", at):
             item = PART_KEYS.camel(item)
             job.drop_others(item, {"inlineData", "fileData", "text"}, where, _CODES)

@@ -25,26 +25,20 @@ _TEXT_TYPES = ("output_text", "input_text", "text")
 _CIPHERTEXT = "gAAAA"
 
 
-def read_content(holder: Json, key: str, at: At, job: Conversion) -> list[Part]:
+def read_content(holder: Json, key: str, at: At, job: Conversion) -> str | list[Part]:
     content = holder.get(key)
-    if isinstance(content, str):
-        return [Text(content)]
-    parts: list[Part] = []
-    if isinstance(content, list):
-        for index, item in enumerate(content):
-            part = Text(item) if isinstance(item, str) else read_part(item, (at, key, index), job)
-            if part is not None:
-                parts.append(part)
-    elif content is not None:
-        raise wrong_type((at, key), "a string or an array", content)
-    return parts
-
-
-def read_message_content(message: Json, at: At, job: Conversion) -> str | list[Part]:
-    content = message.get("content")
-    if type(content) is list and len(content) == 1 and (text := _plain_text(content[0])) is not None:
+    if not isinstance(content, list):
+        if content is not None and not isinstance(content, str):
+            raise wrong_type((at, key), "a string or an array", content)
+        return [] if content is None else content
+    if len(content) == 1 and (text := _plain_text(content[0])) is not None:
         return text
-    return read_content(message, "content", at, job)
+    parts: list[Part] = []
+    for index, item in enumerate(content):
+        part = Text(item) if isinstance(item, str) else read_part(item, (at, key, index), job)
+        if part is not None:
+            parts.append(part)
+    return parts
 
 
 def _plain_text(item: object) -> str | None:

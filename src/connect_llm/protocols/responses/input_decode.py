@@ -19,7 +19,6 @@ from .content_decode import (
     MESSAGE_KEYS,
     read_call,
     read_content,
-    read_message_content,
     read_other,
     read_phase,
     read_thought,
@@ -43,7 +42,7 @@ def read_input(given: list[object], request: Request, job: Conversion) -> None:
         if (kind is None and ("role" in item or "id" not in item)) or kind == "message":
             role, content = item.get("role"), item.get("content")
             if type(content) is not str:
-                content = read_message_content(item, at, job)
+                content = read_content(item, "content", at, job)
             if not MESSAGE_KEYS.issuperset(item):
                 job.drop_others(item, MESSAGE_KEYS, at)
             if role == "user":
@@ -117,8 +116,9 @@ def _read_found_tools(item: Json, at: At, by_client: bool, request: Request, job
 
 def _read_result(item: Json, at: At, job: Conversion) -> Result:
     id, output = item.get("call_id"), item.get("output")
-    if type(id) is str and type(output) is str and _RESULT_KEYS.issuperset(item):
-        return Result(id, output, at)
-    job.drop_others(item, _RESULT_KEYS, at, defaults=ITEM_DEFAULTS)
-    content = output if isinstance(output, str) else read_content(item, "output", at, job)
-    return Result(fields.string(item, "call_id", at), content, at)
+    if type(output) is not str:
+        output = read_content(item, "output", at, job)
+    if type(id) is not str or not _RESULT_KEYS.issuperset(item):
+        job.drop_others(item, _RESULT_KEYS, at, defaults=ITEM_DEFAULTS)
+        id = fields.string(item, "call_id", at)
+    return Result(id, output, at)

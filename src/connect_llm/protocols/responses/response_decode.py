@@ -10,7 +10,7 @@ from ...core.paths import ROOT, At, Json
 from ...ir.parts import Call, Text
 from ...ir.response import LENGTH, OTHER, STOP, Choice, Finish, Response
 from ..common.failures import read_failure
-from .content_decode import MESSAGE_KEYS, read_call, read_message_content, read_other, read_phase, read_thought
+from .content_decode import MESSAGE_KEYS, read_call, read_content, read_other, read_phase, read_thought
 from .wire import INCOMPLETE, SETTING_KEYS
 
 # What is read, then the echoed request and other bookkeeping, whose loss is none.
@@ -71,7 +71,7 @@ def _read_item(item: Json, at: At, choice: Choice, job: Conversion) -> None:
     kind = item.get("type")
     if kind == "message":
         job.drop_others(item, MESSAGE_KEYS, at)
-        content = read_message_content(item, at, job)
+        content = read_content(item, "content", at, job)
         if ("phase" in item or job.same_format) and content != [] and (phase := read_phase(item, at, job)):
             content = [Text(content)] if isinstance(content, str) else content
             if isinstance(content[0], Text):
