@@ -24,7 +24,7 @@ def convert(pair: Pair, payload: object, job: Conversion) -> ConversionResult:
     if job.same_format:
         return _copy(pair, given, job)
     request, body, notes = _hop(pair, given, None, job)
-    return _finish(pair, body, request, notes, True, job)
+    return _finish(body, _render_reasoning(pair, body, request, job), request.stream, notes, job)
 
 
 def convert_via(hops: Sequence[Pair], payload: object, job: Conversion) -> ConversionResult:
@@ -36,9 +36,9 @@ def convert_via(hops: Sequence[Pair], payload: object, job: Conversion) -> Conve
         job.route, job.marks, job.parsed = pair.route, [], True
         request, body, (_, _, renamed, _) = _hop(pair, body, request, job)
         tools = {**tools, **{name: tools.get(key.name, key) for name, key in renamed.items()}}
-    result = _finish(hops[-1], body, request, (asked, wants_usage, tools, call_ids), True, job)
+    intent = _render_reasoning(hops[-1], body, request, job)
     job.route = replace(route, steps=tuple(pair.route.steps[0] for pair in hops))
-    return job.result(result.value, result.stream, None)
+    return _finish(body, intent, request.stream, (asked, wants_usage, tools, call_ids), job)
 
 
 def peek(pair: Pair, payload: object) -> tuple[str, bool]:
@@ -82,6 +82,17 @@ def _hop(pair: Pair, given: Json, earlier: Request | None, job: Conversion) -> t
     return request, body, (asked, reader.wants_usage is None or reader.wants_usage(given), tools, call_ids)
 
 
+def _render_reasoning(pair: Pair, body: Json, request: Request, job: Conversion) -> Intent:
+    """Returns the intent in force. Even with none to write, the model may refuse some sampling settings."""
+    if job.context.reasoning is not None:
+        request.intent = _preset(request.intent, request.intent_at, job)
+    intent = request.intent
+    if job.options.provider_profile is not None and _profile_renders_reasoning(job):
+        request.intent = NO_INTENT
+    pair.writer.write_reasoning(body, request, job)
+    return intent
+
+
 def _preset(requested: Intent, at: At, job: Conversion) -> Intent:
     preset = job.context.reasoning
     if not isinstance(preset, Intent | None):
@@ -113,25 +124,18 @@ def _copy(pair: Pair, given: Json, job: Conversion) -> ConversionResult:
     if context.reasoning is not None or job.options.provider_profile is not None:
         unheard = Conversion(job.route, context, None, False)  # the controls stay, so nothing about them is lost
         protocol.read_reasoning(body, request, unheard)
-    replaced = context.reasoning is not None and not _preset(NO_INTENT, ROOT, job).empty
-    if replaced := replaced and not _profile_renders_reasoning(job):
-        protocol.clear_reasoning(body)
-    return _finish(pair, body, request, notes, replaced, job)
-
-
-def _finish(
-    pair: Pair, body: Json, request: Request, notes: Notes, writes_reasoning: bool, job: Conversion
-) -> ConversionResult:
-    options, context = job.options, job.context
-    if context.reasoning is not None:
         request.intent = _preset(request.intent, request.intent_at, job)
-    intent, profile = request.intent, options.provider_profile
-    if profile is not None and _profile_renders_reasoning(job):
-        request.intent = NO_INTENT
-    if writes_reasoning:  # even with no intent, the model may refuse some sampling settings
-        pair.writer.write_reasoning(body, request, job)
+        if request.intent is context.reasoning and not _profile_renders_reasoning(job):
+            protocol.clear_reasoning(body)
+            protocol.write_reasoning(body, request, job)
+    return _finish(body, request.intent, stream, notes, job)
+
+
+def _finish(body: Json, intent: Intent, stream: bool, notes: Notes, job: Conversion) -> ConversionResult:
+    options, context = job.options, job.context
     if context.extra_body:
         _merge(body, job.detach(context.extra_body, "extra_body"))
+    profile = options.provider_profile
     if profile is not None:
         adapt = getattr(profile, "adapt", profile)
         if not callable(adapt):
@@ -140,7 +144,7 @@ def _finish(
     if job.losses and options.tool_loss_policy != "allow":
         _enforce(options.tool_loss_policy, job)
     context._notes = notes
-    return job.result(body, request.stream, None)
+    return job.result(body, stream, None)
 
 
 def _merge(body: Json, extra: Json) -> None:

@@ -29,6 +29,7 @@ def read_state(kind: str, data: str, at: At, on_thought: bool, job: Conversion) 
 
 def restore_reasoning(request: Request, traits: RequestTraits, job: Conversion) -> None:
     sealed = False
+    emptied: set[int] = set()
     for item in request.items:
         if type(item) is Message and type(parts := item.content) is list:
             refused: list[Thought] = []
@@ -43,7 +44,11 @@ def restore_reasoning(request: Request, traits: RequestTraits, job: Conversion) 
                 if type(part) is Thought and (part.summary or part.text == "" or traits.plain_reasoning != "anyone"):
                     refused.append(part)
             if refused and not has_envelope:
-                _drop_thoughts(refused, item, job)
+                _drop_thoughts(refused, parts, job)
+                if not parts:
+                    emptied.add(id(item))
+    if emptied:
+        request.items = [item for item in request.items if id(item) not in emptied]
     if sealed:
         request.items = _with_turns_restored(request.items, traits, job)
 
@@ -87,14 +92,13 @@ def open_envelope(envelope: str, at: At, job: Conversion) -> list[Entry]:
     return []
 
 
-def _drop_thoughts(thoughts: list[Thought], message: Message, job: Conversion) -> None:
+def _drop_thoughts(thoughts: list[Thought], parts: list[Part], job: Conversion) -> None:
     """For reasoning that came with no envelope, and that the target does not take."""
     for thought in thoughts:
         if thought.text and thought.summary:
             job.report("reasoning_summary_not_replayable", thought.at, "a summary of reasoning is not history")
         elif thought.text:
             job.report("reasoning_history_not_replayable", thought.at, "the target takes only reasoning that it issued")
-    parts = message.parts
     if len(thoughts) == 1 and parts[0] is thoughts[0]:
         del parts[0]
     else:

@@ -63,7 +63,10 @@ def read_signature(item: Json, at: At, job: Conversion) -> State | None:
     signature = fields.string(item, "thoughtSignature", at)
     if not signature or (len(signature) < 64 and signature in PLACEHOLDERS):
         return None
-    return read_state(SIGNATURE, signature, (at, "thoughtSignature"), item.get("thought") is True, job)
+    if "functionCall" in item:
+        return read_state(SIGNATURE, signature, (at, "thoughtSignature"), False, job)
+    job.has_reasoning = True  # even a bare signature shows where a text begins
+    return State(SIGNATURE, signature, (at, "thoughtSignature"))
 
 
 def read_call(call: Json, state: State | None, at: At, job: Conversion) -> Call:

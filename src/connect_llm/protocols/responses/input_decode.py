@@ -8,9 +8,8 @@ from ...core.context import ToolKey
 from ...core.conversion import Conversion
 from ...core.errors import invalid, wrong_type
 from ...core.paths import At, Json
-from ...ir.parts import Call, Opaque, Result
+from ...ir.parts import Call, Opaque, Part, Result
 from ...ir.request import ASSISTANT, SYSTEM, USER, Message, Request
-from ...passes.envelope import TAG
 from ...passes.tools import flat_name
 from ..common.server_state import refuse_server_state
 from .content_decode import (
@@ -32,6 +31,7 @@ _RESULT_KEYS = ITEM_KEYS | {"call_id", "output", "name", "namespace"}
 def read_input(given: list[object], request: Request, job: Conversion) -> None:
     items = request.items
     spoken: Message | None = None  # the latest turn that has its message
+    ended: Message | None = None  # the same, once reasoning has followed that message
     index = -1
     for item in given:
         index += 1
@@ -57,15 +57,18 @@ def read_input(given: list[object], request: Request, job: Conversion) -> None:
             else:
                 raise invalid((at, "role"), "expected user, assistant, system or developer")
         elif kind == "function_call" or kind == "custom_tool_call":
-            _turn(items, None, at).add_call(read_call(item, at, job))
+            _turn(items, ended, at).add_call(read_call(item, at, job))
         elif kind == "function_call_output" or kind == "custom_tool_call_output":
             items.append(_read_result(item, at, job))
         elif kind == "reasoning":
-            if thought := read_thought(item, at, job):
-                sealed = thought.state is not None and thought.state.data.startswith(TAG)
-                _turn(items, None if sealed else spoken, at).parts.append(thought)
-        else:
-            _read_other(fields.string(item, "type", at) or "item_reference", item, at, request, job)
+            thought = read_thought(item, at, job)
+            sealed = thought is not None and thought.state is not None
+            if not sealed and (thought is not None or item.get("encrypted_content")):
+                ended = spoken
+            if thought is not None:
+                _turn(items, ended, at).parts.append(thought)
+        elif part := _read_other(fields.string(item, "type", at) or "item_reference", item, at, request, job):
+            _turn(items, ended, at).parts.append(part)
 
 
 def _turn(items: list[Message | Result], unless: Message | None, at: At) -> Message:
@@ -76,7 +79,8 @@ def _turn(items: list[Message | Result], unless: Message | None, at: At) -> Mess
     return turn
 
 
-def _read_other(kind: str, item: Json, at: At, request: Request, job: Conversion) -> None:
+def _read_other(kind: str, item: Json, at: At, request: Request, job: Conversion) -> Part | None:
+    """Returns what belongs to the assistant's turn."""
     by_client = item.get("execution") == "client"
     if kind == "item_reference":
         refuse_server_state("responses_state_omitted", at, job, "item_reference")
@@ -90,17 +94,15 @@ def _read_other(kind: str, item: Json, at: At, request: Request, job: Conversion
         if not isinstance(arguments, str):
             arguments = job.own(fields.mapping(item, "arguments", at), (at, "arguments"))
         key = ToolKey(TOOL_SEARCH, "", "search")
-        _turn(request.items, None, at).add_call(
-            Call(fields.string(item, "call_id", at), TOOL_SEARCH, arguments, at, key)
-        )
+        return Call(fields.string(item, "call_id", at), TOOL_SEARCH, arguments, at, key)
     elif kind == "tool_search_output":
         _read_found_tools(item, at, by_client, request, job)
     else:
         part = read_other(kind, item, at, job)
-        if isinstance(part, Opaque):
-            job.drop_type(part.code, at, kind)
-        else:
-            _turn(request.items, None, at).parts.append(part)
+        if not isinstance(part, Opaque):
+            return part
+        job.drop_type(part.code, at, kind)
+    return None
 
 
 def _read_found_tools(item: Json, at: At, by_client: bool, request: Request, job: Conversion) -> None:
