@@ -11,7 +11,7 @@ from . import responses
 from .copying import StreamCopier
 from .core.context import WANTS_USAGE
 from .core.conversion import Conversion
-from .core.deltas import DeltaTemplate
+from .core.deltas import Builder, DeltaTemplate
 from .core.diagnostics import Diagnostic
 from .core.errors import ConversionError
 from .core.format import Format
@@ -52,10 +52,11 @@ class ResponseStreamState:
         "_part",
         "_size_before",
         "_template",
-        "_texts",
+        "_text_deltas",
     )
 
     _template: DeltaTemplate | None
+    _text_deltas: int  # of this run, that came as JSON text
 
     def __init__(self, decoder: Decoder) -> None:
         self._decoder = decoder
@@ -85,12 +86,8 @@ class ResponseStreamState:
                     build = part.build
                     if build is None:
                         return []
-                    if body is not event:
-                        self._texts += 1
-                        if self._texts > _TEMPLATE_AFTER:
-                            if self._template is None:
-                                self._template = DeltaTemplate(build, self._life.encoder.numbers, self._job.latest)
-                            return [self._template.result(text, self._job.latest)]
+                    if body is not event and (template := self._template or self._try_template(build)):
+                        return [template.result(text, self._job.latest)]
                     result = ConversionResult()
                     result.value = build(text, None)
                     result._snapshot = self._job.latest
@@ -125,6 +122,12 @@ class ResponseStreamState:
             self._job.blame_upstream(error)
             raise
 
+    def _try_template(self, build: Builder) -> DeltaTemplate | None:
+        self._text_deltas += 1
+        if self._text_deltas > _TEMPLATE_AFTER:
+            self._template = DeltaTemplate(build, self._life.encoder.numbers, self._job.latest)
+        return self._template
+
     def _begin_run(self, part: LivePart) -> None:
         self._decoder.expects = None
         if (part.build is None) is part.withheld:  # each delta is simply one more event, or else none at all
@@ -132,7 +135,7 @@ class ResponseStreamState:
             self._size_before = part.size
             self._most = part.size + (_LONGEST_RUN if part.chunks is None else self._job.room)
             self._job.latest = self._job.snapshot()
-            self._template, self._texts = None, 0
+            self._template, self._text_deltas = None, 0
 
     def _end_run(self, part: LivePart) -> None:
         self._part = None
@@ -219,7 +222,7 @@ class ResponseStreamState:
             protocol, body = self._decoder.protocol, responses.load_answer(payload, job)
             response = responses.decode(protocol, body, job)
             protocol.read_usage(body, job)
-            checked_usage(job)
+            checked_usage(job)  # a bad count raises here, also in a failed answer
             replay(response, self._life)
             self._life.close()
         return self._results()

@@ -7,6 +7,7 @@ from typing import Any
 from .context import ConversionContext
 from .diagnostics import SEVERITY, Severity
 from .errors import ConversionError
+from .jsontext import dumps
 from .media import Media, MediaResolver
 from .paths import At, Json, label
 from .result import ConversionResult, Losses, Route, Snapshot
@@ -120,12 +121,12 @@ class Conversion(Values):
         )
 
     def take_arguments(self, arguments: Json, at: At) -> Json | str:
-        """A call's arguments. If a request's target takes them as text, a copy would be wasted."""
-        return (
-            self.serialise(arguments, at)
-            if self.route.text_arguments and not self.is_answer
-            else self.own(arguments, at)
-        )
+        """A call's arguments, made our own. If a request's target takes them as text, a copy would be wasted."""
+        as_text = self.route.text_arguments and not self.is_answer
+        for item in arguments.values():
+            if type(item) is not str and type(item) is not int:
+                return self.serialise(arguments, at) if as_text else self.own(arguments, at)
+        return dumps(arguments) if as_text else arguments.copy()  # most are flat, and need no check
 
     def keep_opaque(self, value: Json, at: At) -> Json:
         """A part that only the source's format can hold. It is not worth copying for any other."""

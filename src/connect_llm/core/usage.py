@@ -1,9 +1,9 @@
 """Token counts."""
 
 import marshal
+import sys
 from collections.abc import Callable
-from copy import deepcopy
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from .errors import ConversionError
 from .fields import integer, mapping
@@ -84,10 +84,12 @@ class Usage(NamedTuple):
 
 
 NO_USAGE = Usage()
+_ANY_DEPTH = Options(max_depth=sys.maxsize)  # a host may allow more than the default
 _COUNTS = Usage._fields.index("source")
 
 # The fields of `Usage` in a plain tuple, which is cheaper to make and to read. Protocols decode and encode these.
 Counts = tuple[int, int, int, int, int, int, int, int, int, int, Format | None, Json | None]
+RAW: Final = 11
 # A usage object that is kept for whoever asks later. A stream's is our own copy, which nothing changes; a response's
 # is marshalled, as that is the quickest copy and most are never read.
 Record = Json | bytes | None
@@ -130,7 +132,7 @@ def overlay(earlier: Json, later: Json) -> Json:
 
 
 def _detached(raw: Json) -> Json:
-    return Values(Options()).own(raw, ROOT)
+    return Values(_ANY_DEPTH).detach(raw, ROOT)
 
 
 def record_of(raw: Json, values: Values) -> Record:
@@ -144,7 +146,7 @@ def read_record(record: Record, source: Format, decode: Callable[[Json], Counts]
     """For readers that cannot raise: counts that make no sense are 0 here, and still there in `raw`."""
     if record is None:
         return NO_USAGE
-    raw = marshal.loads(record) if isinstance(record, bytes) else deepcopy(record)
+    raw = marshal.loads(record) if isinstance(record, bytes) else _detached(record)
     try:
         return Usage._make(decode(raw))
     except ConversionError:

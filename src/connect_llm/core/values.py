@@ -88,15 +88,7 @@ class Values:
 
     def own(self, value: _Value, at: At) -> _Value:
         """An object or array of the current payload, safe to put in a result."""
-        if self.parsed:
-            return value
-        if isinstance(value, dict):  # most are flat, like a call's arguments
-            for item in value.values():
-                if type(item) is not str and type(item) is not int:
-                    break
-            else:
-                return value.copy()  # type: ignore[return-value]
-        return self.detach(value, at)
+        return value if self.parsed else self.detach(value, at)
 
     def detach(self, value: _Value, at: At) -> _Value:
         """A copy of any object or array, whoever made it."""
@@ -107,8 +99,7 @@ class Values:
 
     def serialise(self, value: Any, at: At) -> str:
         """A value of the current payload as JSON text. The writer checks it, so a small one needs no copy first."""
-        nests = gc.is_tracked(value)  # the collector leaves out a dict of strings and numbers
-        if nests and not (self.parsed or _is_small(value, self.options.max_depth)):
+        if not (self.parsed or _is_small(value, self.options.max_depth)):
             value = self.detach(value, at)
         try:
             return dumps(value, self.exact)

@@ -8,6 +8,7 @@ normal ones if the stream has ended or every choice has finished, and else an er
 from ..core.conversion import Conversion
 from ..core.failure import Cause, Failure
 from ..core.paths import ROOT, At
+from ..core.usage import RAW
 from ..ir.response import FAILED, NO_FINISH, Choice, Head, Response
 from ..ir.sink import Encoder
 from .flow import Flow
@@ -101,7 +102,7 @@ class Lifecycle:
         if response is None or not complete:
             self.fail(Failure(Cause.SERVER_FAULT, "The upstream stream ended before it was complete."), _CUT, ROOT)
             return
-        if self.job.usage is not None and (response.usage is None or response.usage[-1] is not self.job.usage):
+        if response.usage is None or response.usage[RAW] is not self.job.usage:  # else it is as it was at the start
             response.usage = checked_usage(self.job)
         for index in flows:
             response.choices.append(flows[index].close())

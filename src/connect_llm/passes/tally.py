@@ -2,6 +2,7 @@
 
 from ..core.conversion import Conversion
 from ..core.errors import invalid
+from ..core.jsontext import dumps
 from ..core.paths import Json
 from ..core.usage import Counts, Usage, overlay, read_record
 
@@ -20,7 +21,7 @@ def add_usage(raw: Json, job: Conversion) -> None:
         value = raw[key]
         if type(value) is int and value > 0:
             merged[key] = value
-        elif key not in merged or merged[key] != value:
+        elif key not in merged or merged[key] != value:  # details that are only repeated need no new copy
             change = overlay({key: merged.get(key)}, job.detach({key: value}, _AT))
             merged |= change
             if isinstance(value, dict):
@@ -31,7 +32,7 @@ def add_usage(raw: Json, job: Conversion) -> None:
 
 
 def _check_size(usage: Json) -> None:
-    if len(repr(usage)) > _LONGEST_RECORD:
+    if len(dumps(usage)) > _LONGEST_RECORD:
         raise invalid(_AT, f"too large (the limit is {_LONGEST_RECORD} bytes)")
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from ..core.conversion import Conversion
 from ..core.failure import Failure
 from ..core.paths import Json
-from ..core.usage import Counts
+from ..core.usage import RAW, Counts
 from ..ir.request import Request
 from ..ir.response import Response
 from ..ir.sink import Encoder, LivePart
@@ -95,4 +95,4 @@ class Protocol:
 
 def usage_for(usage: Counts, job: Conversion, encode: Callable[[Counts], Json]) -> Json:
     """The target's usage object. In the source's own format that is the original, vendor fields included."""
-    return job.detach(raw, "usage") if job.same_format and (raw := usage[-1]) is not None else encode(usage)
+    return job.detach(raw, "usage") if job.same_format and (raw := usage[RAW]) is not None else encode(usage)

@@ -96,8 +96,9 @@ def _encode_messages(request: Request, job: Conversion) -> list[Json]:
                 calls.append(encode_call(call))
                 result = call.result
                 assert result is not None
-                plain = type(result.content) is str and result.cache is None
-                output = result.content if plain else _encode_content(result.parts, job)
+                output: object = result.content
+                if type(output) is not str or result.cache is not None:
+                    output = _encode_content(result.parts, job)
                 messages.append({"role": "tool", "tool_call_id": call.id, "content": output})
     return messages
 

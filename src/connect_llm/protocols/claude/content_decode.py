@@ -85,6 +85,10 @@ def plain_text(block: object) -> str | None:
     return None
 
 
+def lone_text(content: object) -> str | None:
+    return plain_text(content[0]) if type(content) is list and len(content) == 1 else None
+
+
 def read_block(block: object, at: At, parts: list[Part], job: Conversion) -> None:
     """Any block but a tool result."""
     if not isinstance(block, dict):

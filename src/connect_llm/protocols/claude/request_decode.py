@@ -10,7 +10,7 @@ from ..common.layout import Layout
 from ..common.marks import MARK_KEYS, read_mark
 from ..common.server_state import refuse_server_state
 from ..common.settings import limit_reader, setting_reader, setting_readers
-from .content_decode import plain_text, read_assistant, read_block, read_blocks
+from .content_decode import lone_text, plain_text, read_assistant, read_block, read_blocks
 from .reasoning import read_reasoning
 from .tools_decode import note_loaded, read_addition, read_choice, read_tools
 from .wire import SETTING_KEYS
@@ -70,12 +70,11 @@ def _read_prompt(role: str, content: object, at: At, request: Request, job: Conv
             kind = block["type"]
             if kind == "tool_result":
                 id, output = block["tool_use_id"], block["content"]
-                if type(output) is list and len(output) == 1:
-                    output = plain_text(output[0])
-                usual = len(block) == 3 or (len(block) == 4 and block.get("is_error") is False)
-                if usual and type(id) is str and type(output) is str:
-                    request.items.append(Result(id, output, (at, "content", index)))
-                    continue
+                if type(id) is str and (len(block) == 3 or (len(block) == 4 and block.get("is_error") is False)):
+                    text = output if type(output) is str else lone_text(output)
+                    if text is not None:
+                        request.items.append(Result(id, text, (at, "content", index)))
+                        continue
             elif message is None and (text := plain_text(block)) is not None:
                 message = Message(role, text, at)
                 continue

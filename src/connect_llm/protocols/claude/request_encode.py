@@ -55,7 +55,7 @@ def _token_limit(request: Request, job: Conversion) -> int:
     limit = request.limit
     if limit is None:
         default, request.default_limit = job.options.claude_default_max_tokens, True
-        limit = cap if default is None else default(request.model) if callable(default) else default
+        limit = default(request.model) if callable(default) else cap if default is None else default
         if default is None and cap is None:
             raise invalid(
                 "max_tokens", "Claude needs a token limit; send one, or set Options.claude_default_max_tokens"

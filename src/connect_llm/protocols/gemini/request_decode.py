@@ -1,6 +1,5 @@
 """Reading a request."""
 
-from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import groupby
 
@@ -9,25 +8,14 @@ from ...core.conversion import Conversion
 from ...core.errors import invalid, wrong_type
 from ...core.paths import ROOT, At, Json
 from ...ir.parts import Call, Opaque, Part, Result, Text, Thought
-from ...ir.request import ASSISTANT, SYSTEM, USER, Message, OutputFormat, Request
-from ..common.layout import Layout, Reader
+from ...ir.request import ASSISTANT, SYSTEM, USER, Message, Request
 from ..common.server_state import refuse_server_state
-from ..common.settings import limit_reader, setting_reader
+from .config_decode import config_reader
 from .content_decode import CONTENT_KEYS, read_part
-from .reasoning import read_thinking
-from .spelling import Keys, each, snake_case
+from .spelling import layout_of
 from .tools_decode import read_choice, read_tools
-from .wire import SETTING_KEYS
+from .wire import UNREAD_CODES
 
-_CODES = {
-    "safetySettings": "safety_settings_omitted",
-    "continuationToken": "continuation_token_omitted",
-    "mediaProcessing": "media_processing_omitted",
-}
-_DEFAULTS = {"store": False, "responseModalities": ["TEXT"]}
-_OUTPUT = ("responseMimeType", "responseJsonSchema", "responseSchema", "responseFormat")
-_OUTPUT_SPELLINGS = frozenset({*_OUTPUT, *map(snake_case, _OUTPUT)})
-_OUTPUT_KEYS = Keys({*_OUTPUT, "mimeType"})
 _ROLES = {
     "user": USER,
     "model": ASSISTANT,
@@ -135,7 +123,9 @@ def _read_system(key: str, payload: Json, request: Request, job: Conversion) -> 
     if isinstance(payload[key], str):
         request.items.append(Message(SYSTEM, payload[key], key))
     else:
-        content = {"role": "system"} | fields.mapping(payload, key, ROOT)
+        content = {"role": "system"} | fields.mapping(
+            payload, key, ROOT
+        )  # with no role, a call would make it the model's
         if message := _read_content(SYSTEM, content, key, request.items, job):
             request.items.append(message)
 
@@ -145,68 +135,15 @@ def _read_cache(key: str, payload: Json, request: Request, job: Conversion) -> N
         refuse_server_state("cached_content_omitted", key, job)
 
 
-def _config_reader(at: str) -> Reader:
-    makers: dict[str, Callable[[str], Reader]] = {
-        **{key: partial(setting_reader, name, at=at) for key, name in SETTING_KEYS.items()},
-        "maxOutputTokens": partial(limit_reader, at=at),
-        "thinkingConfig": lambda key: partial(read_thinking, at),
-    }
-    layout = _layout(makers, _OUTPUT_SPELLINGS, at)
-
-    def read(payload: Json, request: Request, job: Conversion) -> None:
-        if config := fields.mapping(payload, at, ROOT):
-            layout.read(config, request, job)
-            if not _OUTPUT_SPELLINGS.isdisjoint(config):
-                request.output = _read_output(_OUTPUT_KEYS.camel(config), at, job)
-
-    return read
-
-
-def _read_output(config: Json, at: At, job: Conversion) -> OutputFormat | None:
-    mime, output = fields.string(config, "responseMimeType", at), None
-    for key in ("responseSchema", "responseJsonSchema"):
-        if config.get(key) is not None:
-            output = OutputFormat((at, key), config[key], openapi=key == "responseSchema")
-    for entry, where in each(config, "responseFormat", at) if "responseFormat" in config else ():
-        job.drop_others(entry, {"text"}, where)
-        text, where = _OUTPUT_KEYS.camel(fields.mapping(entry, "text", where)), (where, "text")
-        job.drop_others(text, {"mimeType", "schema"}, where)
-        mime = fields.string(text, "mimeType", where).lower().replace("_", "/") or mime
-        if text.get("schema") is not None:
-            output = OutputFormat((where, "schema"), text["schema"])
-    if mime == "application/json":
-        return output or OutputFormat((at, "responseMimeType"))
-    if mime not in ("", "text/plain"):
-        job.report("response_format_omitted", (at, "responseMimeType"), "the target's only structured output is JSON")
-        return None
-    return output
-
-
-def _layout(makers: Mapping[str, Callable[[str], Reader]], read_apart: frozenset[str], at: str) -> Layout:
-    """`makers` give the reader for one spelling of their key."""
-    readers = {snake_case(key): _unless_given(key, make(snake_case(key))) for key, make in makers.items()}
-    readers |= {key: make(key) for key, make in makers.items()}
-    return Layout(readers, read_apart, _both_spellings(_CODES), _both_spellings(_DEFAULTS), at)
-
-
-def _unless_given(camel: str, read_snake: Reader) -> Reader:
-    return lambda holder, request, job: (
-        None if holder.get(camel) not in (None, {}) else read_snake(holder, request, job)
-    )
-
-
-def _both_spellings(keys: Json) -> Json:
-    return {snake_case(key): value for key, value in keys.items()} | keys
-
-
-_LAYOUT = _layout(
+_LAYOUT = layout_of(
     {
         "systemInstruction": lambda key: partial(_read_system, key),
-        "generationConfig": _config_reader,
+        "generationConfig": config_reader,
         "tools": lambda key: read_tools,
         "toolConfig": lambda key: partial(read_choice, key),
         "cachedContent": lambda key: partial(_read_cache, key),
     },
     frozenset({"model", "contents"}),
-    "",
+    UNREAD_CODES,
+    {"store": False},
 )

@@ -1,10 +1,13 @@
 """Google's JSON: a key may be in snake_case, and one object may stand for a list of it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from ...core import fields
+from ...core.conversion import Conversion
 from ...core.paths import At, Json
+from ...ir.request import Request
+from ..common.layout import Layout, Reader
 
 
 class Keys(frozenset[str]):
@@ -36,3 +39,24 @@ def each(holder: Json, key: str, at: At) -> list[tuple[Json, At]]:
     if type(value) is list and len(value) == 1 and type(value[0]) is dict:
         return [(value[0], (at, key, 0))]
     return [(value, (at, key))] if isinstance(value, dict) else list(fields.mappings(holder, key, at))
+
+
+def layout_of(
+    makers: Mapping[str, Callable[[str], Reader]], read_apart: frozenset[str], codes: Json, defaults: Json, at: str = ""
+) -> Layout:
+    """A layout in both spellings. A maker is given one spelling of its key, and returns the reader for it."""
+    readers = {snake_case(key): _unless_given(key, make(snake_case(key))) for key, make in makers.items()}
+    readers |= {key: make(key) for key, make in makers.items()}
+    return Layout(readers, read_apart, _in_both_spellings(codes), _in_both_spellings(defaults), at)
+
+
+def _unless_given(camel: str, read_snake: Reader) -> Reader:
+    def read(holder: Json, request: Request, job: Conversion) -> None:
+        if holder.get(camel) in (None, {}):
+            read_snake(holder, request, job)
+
+    return read
+
+
+def _in_both_spellings(keys: Json) -> Json:
+    return {snake_case(key): value for key, value in keys.items()} | keys

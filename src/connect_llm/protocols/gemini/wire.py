@@ -25,6 +25,11 @@ SETTING_KEYS = {
     "logprobs": "top_logprobs",
     "imageConfig": "image_config",
 }
+UNREAD_CODES = {  # keys of a request, or of its config, that have a diagnostic of their own
+    "safetySettings": "safety_settings_omitted",
+    "continuationToken": "continuation_token_omitted",
+    "mediaProcessing": "media_processing_omitted",
+}
 _FILTERS = (
     *("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MODEL_ARMOR", "ESCALATION"),
     *("IMAGE_SAFETY", "IMAGE_PROHIBITED_CONTENT", "IMAGE_RECITATION", "PUP_LIMITED_DISABLED"),

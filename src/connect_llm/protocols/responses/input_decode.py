@@ -43,7 +43,7 @@ def read_input(given: list[object], request: Request, job: Conversion) -> None:
             role, content = item.get("role"), item.get("content")
             if type(content) is not str:
                 content = read_content(item, "content", at, job)
-            if not MESSAGE_KEYS.issuperset(item):
+            if (len(item) > 2 or content == []) and not MESSAGE_KEYS.issuperset(item):
                 job.drop_others(item, MESSAGE_KEYS, at)
             if role == "user":
                 items.append(Message(USER, content, at))
