@@ -63,7 +63,7 @@ def read_signature(item: Json, at: At, job: Conversion) -> State | None:
     signature = fields.string(item, "thoughtSignature", at)
     if not signature or (len(signature) < 64 and signature in PLACEHOLDERS):
         return None
-    if "functionCall" in item:
+    if "functionCall" in item and not job.has_reasoning:  # else an earlier one is yet to be reported
         return read_state(SIGNATURE, signature, (at, "thoughtSignature"), False, job)
     job.has_reasoning = True  # even a bare signature shows where a text begins
     return State(SIGNATURE, signature, (at, "thoughtSignature"))
