@@ -7,13 +7,14 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from operator import add
 from typing import Any, NamedTuple
 
 from connect_llm import ConversionContext, Options, ProviderProfile
 
 from . import ours
 from .payloads import FORMATS
-from .payloads.content import DELTA_LENGTH, Answer, Json, call, prose
+from .payloads.content import DELTA_LENGTH, Answer, Json, call, prose, random_base64
 from .report import duration, times
 from .timing import best_seconds
 from .workloads import Pair, Synthetic, as_texts, history, tool_turns, with_exchanges
@@ -67,6 +68,15 @@ def _same_format(pair: Pair) -> Iterator[Comparison]:
 def _bytes(pair: Pair) -> Iterator[Comparison]:
     data = json.dumps(history(_TRAFFIC, pair.source, _EXCHANGES)).encode()
     yield Comparison(str(pair), lambda: ours.request_result(pair, data).json(), partial(_json_round_trip, data))
+
+
+def _media(pair: Pair) -> Iterator[Comparison]:
+    for megabytes in (5, 50):
+        data = random_base64(megabytes * 10**6)
+        body = FORMATS[pair.source].request("Be brief.", "What is this?", image=data)
+        yield Comparison(
+            f"{pair} {megabytes} MB", partial(ours.request_result, pair, body), partial(add, "data:", data)
+        )
 
 
 def _envelopes(pair: Pair) -> Iterator[Comparison]:
@@ -166,6 +176,7 @@ def _import_seconds(code: str) -> float:
 SECTIONS = {
     "same-format": ("Same format, against json.loads and json.dumps", partial(_compare, _same_format)),
     "bytes": ("A long request from bytes to json(), against json.loads and json.dumps", partial(_compare, _bytes)),
+    "media-copy": ("A request with an image, against one copy of its base64", partial(_compare, _media)),
     "envelopes": ("512 turns with reasoning state, against the same turns without", partial(_compare, _envelopes)),
     "profile": ("A request with the DeepSeek profile, against none", partial(_compare, _profile)),
     "sse": ("A stream to sse(), against json()", partial(_compare, _sse)),

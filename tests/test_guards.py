@@ -155,7 +155,7 @@ def test_a_misspelt_policy_is_named():
 
 @pytest.mark.parametrize("target", ["claude", "gemini", "openai_responses"])
 def test_a_delta_that_came_as_text_is_a_result_like_any_other(target):
-    events = [chunk({"content": text}) for text in ("a", 'b"\n', "é")]
+    events = [chunk({"content": text}) for text in ("a", 'b"\n', "é") * 3]
     options = StreamOptions(id="r", model="m\0")
     from_dicts, from_text = (CONNECT.new_response_stream("openai", target, options) for _ in range(2))
     for event in events:

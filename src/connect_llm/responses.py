@@ -26,7 +26,7 @@ def convert(pair: Pair, payload: object, job: Conversion) -> ConversionResult:
         return result if failure is None else _error_result(result, failure, pair)
     response, usage = decode(reader, body, job), None
     if raw := reader.raw_usage(body):
-        response.usage, usage = reader.decode_usage(raw), raw if job.parsed else record_of(raw, job)
+        response.usage, usage = reader.decode_usage(raw), record_of(raw, job)
     return present(response, usage, pair, job, False)
 
 

@@ -1,6 +1,10 @@
+import json
+from collections import OrderedDict
+
 import pytest
 
 from connect_llm import (
+    Connect,
     StreamOptions,
     Usage,
 )
@@ -17,6 +21,7 @@ from .builders import (
     Text,
     chunk,
     events,
+    gemini_chunk,
     others,
     request,
     response,
@@ -277,3 +282,37 @@ def test_a_chat_client_gets_the_usage_chunk_if_it_asked(asked, option, sent):
     context = context_after(CHAT, CLAUDE, request(CHAT, stream=True, stream_options={"include_usage": asked}))
     result = stream(CLAUDE, CHAT, events(CLAUDE, Text("Hi")), StreamOptions(include_usage=option), context)
     assert [event["usage"]["total_tokens"] for event in result.events if not event["choices"]] == [15] * sent
+
+
+@pytest.mark.parametrize("target", FORMATS)
+def test_each_event_keeps_the_usage_of_its_time_whatever_the_host_does_to_its_own(target):
+    state, seen = Connect().new_response_stream(GEMINI, target), []
+    for count in (1, 2, 3):
+        details = [{"modality": "TEXT", "tokenCount": min(count, 2)}]
+        usage = {"promptTokenCount": 5, "candidatesTokenCount": count, "promptTokensDetails": details}
+        seen.append(state.accept(gemini_chunk({"text": "a"}, usageMetadata=usage))[-1])
+        details[0].clear()
+        usage.clear()
+        seen[-1].usage.raw["promptTokensDetails"].clear()
+    assert [result.usage.output_tokens for result in seen] == [1, 2, 3]
+    assert [result.usage.raw["promptTokensDetails"][0]["tokenCount"] for result in seen] == [1, 2, 2]
+
+
+def test_usage_in_a_dict_that_follows_json_text_is_copied():
+    state, usage = Connect().new_response_stream(GEMINI, CHAT), {"promptTokenCount": 3}
+    state.accept(json.dumps(gemini_chunk({"text": "a"})))
+    state.accept(gemini_chunk({"text": "b"}, usageMetadata=usage))
+    usage.clear()
+    assert state.usage.input_tokens == 3
+
+
+def test_a_vendors_infinite_figure_does_not_fail_the_stream():
+    state = Connect().new_response_stream(CHAT, CLAUDE)
+    state.accept(chunk({"content": "a"}, "stop", usage={"completion_tokens": 1, "tokens_per_second": float("inf")}))
+    assert state.finish()[-2].value["usage"]["output_tokens"] == 1
+
+
+def test_details_cross_from_a_subclass_of_dict():
+    usage = {"prompt_tokens": 9, "prompt_tokens_details": OrderedDict(audio_tokens=7)}
+    body = Connect().convert_response(CHAT, RESPONSES, response(CHAT, Text("Hi"), usage=usage)).value
+    assert body["usage"]["input_tokens_details"]["audio_tokens"] == 7

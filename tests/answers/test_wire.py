@@ -1,4 +1,5 @@
 import json
+from datetime import UTC, datetime
 
 import pytest
 
@@ -144,3 +145,26 @@ def test_json_reflects_edits_to_the_value():
     for event in streamed(CHAT, CLAUDE, Text("Hi")).results:
         event.value["edited"] = True
         assert b'"edited":true' in event.sse()
+
+
+@pytest.mark.parametrize("created", [1, 86_399, 86_400, 951_868_799, 1_700_000_000, 253_402_300_799])
+def test_geminis_time_is_rfc_3339(created):
+    body = connect.convert_response(CHAT, GEMINI, response(CHAT, Text("Hi"), created=created)).value
+    assert body["createTime"] == datetime.fromtimestamp(created, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+@pytest.mark.parametrize("target", others(RESPONSES))
+def test_text_that_is_a_subclass_of_str_is_kept(target):
+    body = response(RESPONSES, Text("Hi"))
+    body["output"][0]["content"] = type("Markup", (str,), {})("Hello")
+    assert '"Hello"' in connect.convert_response(RESPONSES, target, body).json()
+
+
+@pytest.mark.parametrize("target", others(RESPONSES))
+def test_a_phase_with_no_reasoning_to_carry_it_is_reported(target):
+    message = {"type": "message", "phase": "commentary", "content": [{"type": "output_text", "text": "Hi"}]}
+    body = response(RESPONSES) | {"output": [{"type": "reasoning", "summary": []}, message]}
+    state = connect.new_response_stream(RESPONSES, target)
+    state.accept({"type": "response.completed", "response": body})
+    for holder in (state, connect.convert_response(RESPONSES, target, body)):
+        assert [diagnostic.path.rpartition(".")[2] for diagnostic in holder.diagnostics] == ["phase"]

@@ -1,13 +1,14 @@
 """Token counts."""
 
+import json
 import marshal
-import sys
 from collections.abc import Callable
 from typing import Final, NamedTuple
 
 from .errors import ConversionError
 from .fields import integer, mapping
 from .format import Format, protocol_of
+from .jsontext import dumps
 from .options import Options
 from .paths import ROOT, At, Json
 from .values import Payload, Values
@@ -84,14 +85,13 @@ class Usage(NamedTuple):
 
 
 NO_USAGE = Usage()
-_ANY_DEPTH = Options(max_depth=sys.maxsize)  # a host may allow more than the default
 _COUNTS = Usage._fields.index("source")
 
 # The fields of `Usage` in a plain tuple, which is cheaper to make and to read. Protocols decode and encode these.
 Counts = tuple[int, int, int, int, int, int, int, int, int, int, Format | None, Json | None]
 RAW: Final = 11
-# A usage object that is kept for whoever asks later. A stream's is our own copy, which nothing changes; a response's
-# is marshalled, as that is the quickest copy and most are never read.
+# A usage object, kept for whoever asks later: marshalled, which is the quickest copy, or else a copy made that way,
+# which nothing changes.
 Record = Json | bytes | None
 
 
@@ -104,8 +104,8 @@ def read_usage(raw: Json, at: str, add_up: Callable[[Json, Json], Counts]) -> Co
 
 
 def check_counts(bits: int) -> None:
-    """Takes the bitwise or of some counts, which only integers have. A sum of a few 64-bit ones passes."""
-    if bits >> 68:
+    """Raise to `read_usage` for a negative or huge count. `bits` is their bitwise or, which only integers have."""
+    if bits >> 68:  # a sum of a few 64-bit counts passes
         raise ValueError
 
 
@@ -132,21 +132,21 @@ def overlay(earlier: Json, later: Json) -> Json:
 
 
 def _detached(raw: Json) -> Json:
-    return Values(_ANY_DEPTH).detach(raw, ROOT)
+    return Values(Options()).detach(raw, ROOT)
 
 
-def record_of(raw: Json, values: Values) -> Record:
+def record_of(raw: Json, values: Values) -> bytes:
     try:
         return marshal.dumps(raw)
     except ValueError:  # a subclass, such as an exact number
-        return values.detach(raw, "usage")
+        return marshal.dumps(json.loads(dumps(values.detach(raw, "usage"))))
 
 
 def read_record(record: Record, source: Format, decode: Callable[[Json], Counts]) -> Usage:
     """For readers that cannot raise: counts that make no sense are 0 here, and still there in `raw`."""
     if record is None:
         return NO_USAGE
-    raw = marshal.loads(record) if isinstance(record, bytes) else _detached(record)
+    raw = marshal.loads(record if isinstance(record, bytes) else marshal.dumps(record))
     try:
         return Usage._make(decode(raw))
     except ConversionError:

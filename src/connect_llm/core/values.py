@@ -18,7 +18,7 @@ from .paths import ROOT, At, Json
 Payload = Json | str | bytes
 _Value = TypeVar("_Value")
 ALLOWANCE = 250_000  # containers copied between audits; more than this may be one object shared many times
-_SMALL_DEPTH, _SMALL_LEVEL = 8, 256
+_SMALL_DEPTH, _SMALL_LEVEL = 8, 64
 _SPACE = " \t\r\n\ufeff"
 
 

@@ -151,7 +151,7 @@ class Content:
 
     @property
     def parts(self) -> list[Part]:
-        """The content as a list, which it then stays."""
+        """The content as a list, which it then stays. From then on `calls` may lack some, until a pass lists them."""
         content = self.content
         if isinstance(content, list):
             return content

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from json.encoder import encode_basestring as quote
 from typing import Any
 
-from ..core.jsontext import decode_exact
+from ..core.jsontext import decode_exact, dumps
 from ..ir.parts import DETAILS, ENCRYPTED, PHASE, REDACTED, SIGNATURE, State
 
 TAG = "CLLMenv"
@@ -78,7 +78,8 @@ def describe_entry(
 
 
 def seal(issuer: str, upstream_id: str, entries: list[str], strings: list[str]) -> str:
-    header = f'{{"issuer":{quote(issuer)},"upstream":{quote(upstream_id)},"entries":[{",".join(entries)}]}}'
+    upstream = '""' if upstream_id == "" else dumps(upstream_id)
+    header = f'{{"issuer":{quote(issuer)},"upstream":{upstream},"entries":[{",".join(entries)}]}}'
     body = f"{header}\n{''.join(strings)}".encode("utf-8", "surrogatepass")
     return _VERSION_1 + b2a_base64(crc32(body).to_bytes(4) + body, newline=False).decode()
 

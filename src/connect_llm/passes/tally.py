@@ -1,39 +1,42 @@
 """A stream's usage. Events report it cumulatively, so each is laid over those before and nothing is summed."""
 
+import marshal
+
 from ..core.conversion import Conversion
 from ..core.errors import invalid
-from ..core.jsontext import dumps
 from ..core.paths import Json
-from ..core.usage import Counts, Usage, overlay, read_record
+from ..core.usage import Counts, Usage, overlay, read_record, record_of
 
-_AT = "usage"
 _LONGEST_RECORD = 2**16  # real ones are a few hundred bytes; one that grew with every event would make this quadratic
-_FEW_KEYS = 32
 
 
 def add_usage(raw: Json, job: Conversion) -> None:
     earlier = job.usage
     if earlier is None:
-        job.usage = raw if job.parsed and not job.same_format else job.detach(raw, _AT)
+        job.usage = _own(raw, job)
         return
     merged = earlier.copy()  # results that have left hold the earlier one
     for key in raw:
         value = raw[key]
-        if type(value) is int and value > 0:
+        if type(value) is int and 0 < value < 2**29 and (key in merged or _is_usual(key, merged)):
             merged[key] = value
-        elif key not in merged or merged[key] != value:  # details that are only repeated need no new copy
-            change = overlay({key: merged.get(key)}, job.detach({key: value}, _AT))
-            merged |= change
-            if isinstance(value, dict):
-                _check_size(change)
-    if len(merged) > _FEW_KEYS:
-        _check_size(merged)
+        elif key not in merged or merged[key] != value:  # most events change some counts and repeat the rest
+            merged = _own(overlay(earlier, raw), job)
+            break
     job.usage = merged
 
 
-def _check_size(usage: Json) -> None:
-    if len(dumps(usage)) > _LONGEST_RECORD:
-        raise invalid(_AT, f"too large (the limit is {_LONGEST_RECORD} bytes)")
+def _is_usual(key: object, usage: Json) -> bool:
+    """Whether a new count is too small a growth to be worth measuring."""
+    return len(usage) < 32 and isinstance(key, str) and len(key) < 64
+
+
+def _own(usage: Json, job: Conversion) -> Json:
+    record = record_of(usage, job)
+    if len(record) > _LONGEST_RECORD:
+        raise invalid("usage", f"too large (the limit is {_LONGEST_RECORD} bytes)")
+    copy: Json = marshal.loads(record)
+    return copy
 
 
 def usage_so_far(job: Conversion) -> Usage:

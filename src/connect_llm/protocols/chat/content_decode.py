@@ -1,7 +1,5 @@
 """Reading messages and their parts."""
 
-from typing import Any
-
 from ...core import fields
 from ...core.context import ToolKey
 from ...core.conversion import Conversion
@@ -228,18 +226,15 @@ def _read_audio(audio: Json, at: At, job: Conversion) -> list[Part]:
     return parts
 
 
-def _read_call(item: Any, at: At, job: Conversion) -> Call:
-    try:
-        id, function = item["id"], item["function"]
-        name, arguments = function["name"], function["arguments"]
-        usual = type(id) is str and type(name) is str and type(arguments) is str and len(function) == 2
-        if usual and name and _BARE_CALL_KEYS.issuperset(item):
-            return Call(id, name, arguments, at)
-    except (KeyError, TypeError):
-        pass
+def _read_call(item: object, at: At, job: Conversion) -> Call:
     if not isinstance(item, dict):
         raise wrong_type(at, "an object", item)
-    id, function = fields.string(item, "id", at), item.get("function")
+    id, function = item.get("id"), item.get("function")
+    if type(id) is str and type(function) is dict and len(function) == 2 and _BARE_CALL_KEYS.issuperset(item):
+        name, arguments = function.get("name"), function.get("arguments")
+        if type(name) is str and name != "" and type(arguments) is str:
+            return Call(id, name, arguments, at)
+    id = fields.string(item, "id", at)
     if isinstance(function, dict):
         call = _function_call(id, function, at, "function", job)
     elif function is None and item.get("custom") is not None:

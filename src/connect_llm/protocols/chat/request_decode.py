@@ -24,7 +24,9 @@ _LIMIT_READERS = {key: limit_reader(key) for key in ("max_tokens", "max_completi
 
 def decode_request(payload: Json, request: Request, job: Conversion) -> None:
     _LAYOUT.read(payload, request, job)
-    if "extra_body" in payload:  # it replaces a setting, so it comes last
+    if "functions" in payload:  # these two can replace what is read above
+        tools_decode.read_functions(payload, request, job)
+    if "extra_body" in payload:
         _read_extra_body(fields.mapping(payload, "extra_body", ROOT), request.settings, job)
     items = request.items
     index = -1
@@ -73,10 +75,9 @@ _LAYOUT = Layout(
         "max_tokens": _read_old_limit,
         "response_format": _read_format,
         "tools": tools_decode.read_tools,
-        "functions": tools_decode.read_functions,
         "web_search_options": tools_decode.read_search,
     },
-    read_apart=frozenset({"model", "messages", "stream", "stream_options", "extra_body"}),
+    read_apart=frozenset({"model", "messages", "stream", "stream_options", "functions", "extra_body"}),
     codes={"cache_control": "cache_control_omitted"},
     defaults={"modalities": ["text"]},
 )

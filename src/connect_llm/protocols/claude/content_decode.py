@@ -14,11 +14,11 @@ from ...ir.parts import (
     File,
     Opaque,
     Part,
+    State,
     Text,
     Thought,
 )
 from ...passes.media import file_from_bytes, file_from_text, file_from_url
-from ...passes.unsealing import read_state
 from ..common.marks import MARK_KEYS, read_mark
 
 LOADED = "Tool loaded: "
@@ -63,7 +63,7 @@ def read_assistant(content: object, at: At, turn: Content, job: Conversion) -> N
                 else:
                     turn.parts.append(Text(text))
                 continue
-            if kind == "tool_use" and (len(block) == 4 or (len(block) == 5 and block["caller"] == _DIRECT)):
+            if kind == "tool_use" and (len(block) == 4 or (len(block) == 5 and block.get("caller") == _DIRECT)):
                 id, name, arguments, where = block["id"], block["name"], block["input"], (at, "content", index)
                 if type(id) is str and type(name) is str and name != "" and type(arguments) is dict:
                     turn.add_call(Call(id, name, job.take_arguments(arguments, (where, "input")), where))
@@ -154,7 +154,7 @@ def _read_thought(block: Json, at: At, job: Conversion) -> Thought:
         if block["type"] != "thinking":
             kind, key = REDACTED, "data"
         text, data = fields.string(block, "thinking", at), fields.string(block, key, at)
-    return Thought(text, at, read_state(kind, data, (at, key), True, job) if data else None)
+    return Thought(text, at, State(kind, data, (at, key)) if data else None)
 
 
 def opaque(kind: str, block: Json, at: At, job: Conversion) -> Opaque:

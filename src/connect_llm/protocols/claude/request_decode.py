@@ -33,7 +33,7 @@ def decode_request(payload: Json, request: Request, job: Conversion) -> None:
         index += 1
         at = ("messages", index)
         try:
-            role, content = message["role"], message["content"]
+            role, content = message["role"], message.get("content")
         except (KeyError, TypeError):
             role, content = fields.as_mapping(message, at).get("role"), None
         if len(message) > 2 or content is None:
@@ -69,7 +69,7 @@ def _read_prompt(role: str, content: object, at: At, request: Request, job: Conv
         try:  # the two usual blocks, when they have just their usual keys
             kind = block["type"]
             if kind == "tool_result":
-                id, output = block["tool_use_id"], block["content"]
+                id, output = block.get("tool_use_id"), block.get("content")
                 if type(id) is str and (len(block) == 3 or (len(block) == 4 and block.get("is_error") is False)):
                     text = output if type(output) is str else lone_text(output)
                     if text is not None:

@@ -7,8 +7,8 @@ from ...passes.media import type_of_name
 
 def encode_parts(turn: Content) -> list[Json]:
     content = turn.content
-    parts = [{"text": content}] if type(content) is str and content != "" else []
-    rest = content if type(content) is list else turn.calls
+    parts = [{"text": content}] if isinstance(content, str) and content != "" else []
+    rest = turn.calls if isinstance(content, str) else content
     if rest is not None:
         for part in rest:
             parts.append(encode_part(part))

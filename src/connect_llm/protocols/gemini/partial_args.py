@@ -50,7 +50,7 @@ class PartialArguments:
                     holder[key] = [] if index else {}
                 holder = holder[key]
             key = int(index) if index else plain or single or double
-            if type(holder) is dict and not index:
+            if isinstance(holder, dict) and not index:
                 holder.setdefault(key, _UNSET)
             elif type(holder) is not list or type(key) is not int or key > len(holder):
                 raise invalid((at, "jsonPath"), "the path does not fit the arguments so far")

@@ -123,9 +123,8 @@ def _read_system(key: str, payload: Json, request: Request, job: Conversion) -> 
     if isinstance(payload[key], str):
         request.items.append(Message(SYSTEM, payload[key], key))
     else:
-        content = {"role": "system"} | fields.mapping(
-            payload, key, ROOT
-        )  # with no role, a call would make it the model's
+        # With no role, a call in it would make it the model's.
+        content = {"role": "system"} | fields.mapping(payload, key, ROOT)
         if message := _read_content(SYSTEM, content, key, request.items, job):
             request.items.append(message)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 
 from ...core import fields
-from ...core.conversion import Conversion
+from ...core.conversion import Conversion, is_absent
 from ...core.paths import At, Json
 from ...ir.request import Request
 from ..common.layout import Layout, Reader
@@ -45,15 +45,19 @@ def layout_of(
     makers: Mapping[str, Callable[[str], Reader]], read_apart: frozenset[str], codes: Json, defaults: Json, at: str = ""
 ) -> Layout:
     """A layout in both spellings. A maker is given one spelling of its key, and returns the reader for it."""
-    readers = {snake_case(key): _unless_given(key, make(snake_case(key))) for key, make in makers.items()}
+    readers = {snake_case(key): _unless_given(key, make(snake_case(key)), at) for key, make in makers.items()}
     readers |= {key: make(key) for key, make in makers.items()}
     return Layout(readers, read_apart, _in_both_spellings(codes), _in_both_spellings(defaults), at)
 
 
-def _unless_given(camel: str, read_snake: Reader) -> Reader:
+def _unless_given(camel: str, read_snake: Reader, at: str) -> Reader:
+    snake = snake_case(camel)
+
     def read(holder: Json, request: Request, job: Conversion) -> None:
-        if holder.get(camel) in (None, {}):
+        if is_absent(holder.get(camel)):
             read_snake(holder, request, job)
+        elif not is_absent(holder[snake]) and holder[snake] != holder[camel]:
+            job.drop_field(at, snake)
 
     return read
 

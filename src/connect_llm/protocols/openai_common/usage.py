@@ -62,7 +62,7 @@ class Spelling:
 
 
 def _add_counts(details: object, written: Json) -> None:
-    if type(details) is dict:
+    if isinstance(details, dict):
         for key in details:
             if key not in written and type(value := details[key]) is int and value >= 0:
                 written[key] = value

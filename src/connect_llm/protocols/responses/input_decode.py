@@ -30,8 +30,8 @@ _RESULT_KEYS = ITEM_KEYS | {"call_id", "output", "name", "namespace"}
 
 def read_input(given: list[object], request: Request, job: Conversion) -> None:
     items = request.items
-    spoken: Message | None = None  # the latest turn that has its message
-    ended: Message | None = None  # the same, once reasoning has followed that message
+    spoken: Message | None = None  # the latest turn that has its message, and so takes no other
+    ended: Message | None = None  # the latest turn that takes nothing more, as new reasoning followed its message
     index = -1
     for item in given:
         index += 1
@@ -63,7 +63,7 @@ def read_input(given: list[object], request: Request, job: Conversion) -> None:
         elif kind == "reasoning":
             thought = read_thought(item, at, job)
             sealed = thought is not None and thought.state is not None
-            if not sealed and (thought is not None or item.get("encrypted_content")):
+            if not sealed and (thought is not None or item.get("encrypted_content")):  # dropped or not
                 ended = spoken
             if thought is not None:
                 _turn(items, ended, at).parts.append(thought)
@@ -72,7 +72,7 @@ def read_input(given: list[object], request: Request, job: Conversion) -> None:
 
 
 def _turn(items: list[Message | Result], unless: Message | None, at: At) -> Message:
-    """The turn that is still going on, or a new one."""
+    """The turn that is still going on, unless it is that one; else a new one."""
     turn = items[-1] if items else None
     if type(turn) is not Message or turn.role is not ASSISTANT or turn is unless:
         items.append(turn := Message(ASSISTANT, "", at))

@@ -132,6 +132,7 @@ class StreamDecoder(Decoder):
             elif not (goes_on and kind is THOUGHT):
                 item.flow.end_run()
             self.speaker, self.speaking = item, told
+            self.job.has_reasoning |= kind is THOUGHT or kind is SUMMARY
             if item.phase is not None and kind is TEXT:
                 item.flow.open_text(item.phase)
                 item.phase = None
@@ -243,8 +244,6 @@ class StreamDecoder(Decoder):
         self.items[len(self.items) if index is None else index] = self.by_id[id] = item
         if item.type == "message":
             item.phase = read_phase(given, at, self.job) if "phase" in given or self.job.same_format else None
-        elif item.type == "reasoning":
-            self.job.has_reasoning = True
         elif item.type in _CALLS and given.get("name"):
             self._begin_call(item, given, at)
         return item

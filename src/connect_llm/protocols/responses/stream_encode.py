@@ -214,9 +214,9 @@ class StreamEncoder(Encoder):
             self._emit(done)
             self._emit_about(opened, channel.part_done, "part", self._whole_part(part))
         if part.kind is not TEXT and part.kind is not REFUSAL:
-            state = (
-                replace(part.state, parts="") if part.state and part.state.parts else part.state
-            )  # as it was streamed
+            state = part.state
+            if state is not None and state.parts:
+                state = replace(state, parts="")  # the summary was streamed as one part
             encode = partial(encode_thought, Thought(part.text, part.at, state), channel is _CHANNELS[SUMMARY])
             self._end_item(opened.item, encode, "completed")
 

@@ -1,0 +1,73 @@
+"""Where the work goes, counted in bytecode instructions. Timers would cost more than most functions do."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+import connect_llm
+
+from . import ours
+from .workloads import Convert, Pair, Row, Traffic
+
+_PACKAGE = Path(connect_llm.__file__).parent
+_STAGES = ("Decode", "Passes", "Encode", "Flow")
+
+
+def table(row: Row, pairs: Sequence[Pair], traffic: Traffic) -> Iterator[list[str]]:
+    yield ["Pair", "Instructions", *_STAGES, "Largest function"]
+    for pair in pairs:
+        counts = _count(ours.converter(row.kind, pair), row.cases(traffic, pair.source), row.per_event)
+        total, stages = counts.total(), Counter()
+        for (stage, _), count in counts.items():
+            stages[stage] += count
+        [((_, function), largest)] = counts.most_common(1)
+        yield [
+            str(pair),
+            f"{total:,.0f}",
+            *(f"{stages[stage] / total:.0%}" for stage in _STAGES),
+            f"{function}, {largest / total:.0%}",
+        ]
+
+
+def _count(convert: Convert, cases: list[Any], per_event: bool) -> Counter[tuple[str, str]]:
+    """The instructions for one case, or one event, by stage and function."""
+    for case in cases:  # so that no module is loaded while counting
+        convert(case)
+    units = sum(map(len, cases)) if per_event else len(cases)
+    counts: Counter[tuple[str, str]] = Counter()
+
+    def enter(frame: FrameType, event: str, _: Any) -> Any:
+        key = (_stage(frame), frame.f_code.co_qualname)
+
+        def step(frame: FrameType, event: str, _: Any) -> Any:
+            counts[key] += event == "opcode"
+            return step
+
+        frame.f_trace_opcodes, frame.f_trace_lines = True, False
+        return step
+
+    sys.settrace(enter)
+    try:
+        for case in cases:
+            convert(case)
+    finally:
+        sys.settrace(None)
+    return Counter({key: count / units for key, count in counts.items()})
+
+
+def _stage(frame: FrameType | None) -> str:
+    """A helper's work belongs to the nearest decoder, pass or encoder that called it."""
+    while frame is not None:
+        path, name = frame.f_code.co_filename, frame.f_code.co_name
+        if path.startswith(str(_PACKAGE / "passes")):
+            return "Passes"
+        if path.startswith(str(_PACKAGE / "protocols")):
+            if path.endswith("decode.py") or name.startswith(("decode", "read_", "raw_")):
+                return "Decode"
+            if path.endswith("encode.py") or name.startswith(("encode", "write_")):
+                return "Encode"
+        frame = frame.f_back
+    return "Flow"
