@@ -49,6 +49,7 @@ def _count(convert: Convert, cases: list[Any], per_event: bool) -> Counter[tuple
         frame.f_trace_opcodes, frame.f_trace_lines = True, False
         return step
 
+    sys._getframe().f_trace_opcodes = True  # Python 3.12 reports none unless a frame has asked beforehand
     sys.settrace(enter)
     try:
         for case in cases:

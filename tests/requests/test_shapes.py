@@ -158,3 +158,7 @@ def test_subclasses_of_dict_convert_like_dicts_and_stay_unchanged(source, target
     special = json.loads(text, object_pairs_hook=mapping)
     assert convert(source, target, special).value == convert(source, target, json.loads(text)).value
     assert json.dumps(special) == text
+
+
+def test_controls_that_ask_for_nothing_write_none_even_for_a_model_that_always_thinks():
+    assert "thinking" not in checked(CHAT, CLAUDE, request(CHAT, reasoning={}), model="claude-fable-5")
