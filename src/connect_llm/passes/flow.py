@@ -259,7 +259,7 @@ class Flow:
             self.choice.finish, self.choice.raw_finish, self.choice.finish_at = reason, raw, at
         if self.run is not _NO_RUN:
             self.end_run()
-        while self.calls is not _NO_CALLS and self.calls:
+        while self.calls:
             self.calls[0].cut_off |= reason is LENGTH and len(self.calls) == 1
             self._close_call(self.calls.popleft())
         self.finished = True

@@ -92,8 +92,7 @@ def _read_file(kind: str, item: Json, at: At, job: Conversion) -> File | None:
     body = item.get(kind)
     if isinstance(body, str) and kind in _URL_KINDS:
         body = {"url": body}
-    if not isinstance(body, dict):
-        raise wrong_type(at, "an object", body)
+    body = fields.as_mapping(body, at)
     if kind == "input_audio":
         job.drop_others(body, {"data", "format"}, at)
         data = fields.required_string(body, "data", at)

@@ -71,10 +71,7 @@ def _read_choice(choice: object, at: str, job: Conversion) -> ToolChoice:
     job.drop_others(choice, {"type", "name", "function", "custom", "allowed_tools", "mode", "tools"}, at)
     job.drop_others(fields.mapping(choice, "function", at), {"name"}, (at, "function"))
     if choice.get("type") == "allowed_tools":
-        body = fields.mapping(choice, "allowed_tools", at) or choice
-        mode = common.read_mode(fields.string(body, "mode", at) or "auto", (at, "mode"))
-        allowed = [_tool_key(tool, where) for tool, where in fields.mappings(body, "tools", at)]
-        return ToolChoice(mode if allowed else "none", at, allowed)
+        return common.read_allowed_tools(fields.mapping(choice, "allowed_tools", at) or choice, at, _tool_key)
     return ToolChoice("required", at, [_tool_key(choice, at)], named=True)
 
 

@@ -35,11 +35,12 @@ _BORROWED = (  # words of other vendors, which servers that front them let throu
     | dict.fromkeys(("refusal", "safety", "sensitive"), FILTERED)
     | dict.fromkeys(("failed", "network_error"), FAILED)
 )
+_KNOWN_FINISHES = FINISHES | _BORROWED
 AUDIO_FORMATS = {"audio/wav": "wav", "audio/mp3": "mp3", "audio/mpeg": "mp3"}
 
 
 def finish_of(raw: str) -> str:
-    return FINISHES[raw] if raw in FINISHES else (FINISHES | _BORROWED).get(raw.lower(), OTHER) if raw else STOP
+    return _KNOWN_FINISHES.get(raw.lower(), OTHER) if raw else STOP
 
 
 def _is_image(file: File) -> bool:

@@ -33,8 +33,9 @@ def encode_request(request: Request, job: Conversion) -> Json:
     body["messages"] = _encode_messages(request, marked, job)
     if tools:
         body["tools"] = tools
-        if request.choice is not None or "parallel_calls" in request.settings:
-            _write_choice(request, body, job)
+        parallel = "parallel_calls" not in request.settings or request.settings["parallel_calls"][0]
+        if request.choice is not None or not parallel:
+            body["tool_choice"] = _encode_choice(request, parallel, job)
     if request.output is not None:
         _encode_output(request.output, body, job)
     if request.settings:
@@ -163,12 +164,6 @@ def _encode_tools(request: Request, marked: _Marked, job: Conversion) -> list[Js
     if request.web_search is not None:
         tools.insert(request.web_search.position, _encode_search(request.web_search, job))
     return tools
-
-
-def _write_choice(request: Request, body: Json, job: Conversion) -> None:
-    parallel = request.settings.get("parallel_calls", (True, ""))[0]
-    if request.choice or not parallel:
-        body["tool_choice"] = _encode_choice(request, parallel, job)
 
 
 def _encode_choice(request: Request, parallel: bool, job: Conversion) -> Json:

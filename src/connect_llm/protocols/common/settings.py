@@ -86,8 +86,8 @@ def limit_reader(key: str, at: str = "") -> Reader:
     return read
 
 
-def setting_readers(keys: Mapping[str, str], at: str = "") -> dict[str, Reader]:
-    return {key: setting_reader(name, key, at) for key, name in keys.items()}
+def setting_readers(keys: Mapping[str, str]) -> dict[str, Reader]:
+    return {key: setting_reader(name, key) for key, name in keys.items()}
 
 
 Fit = Callable[[Any, At, Request, Conversion], Any]  # a setting's value as the target takes it, or None to write none

@@ -1,11 +1,13 @@
 """Reading the parts of a request that both formats share."""
 
+from collections.abc import Callable
+
 from ...core import fields
 from ...core.context import ToolKey
 from ...core.conversion import Conversion
 from ...core.errors import invalid
 from ...core.paths import At, Json, label
-from ...ir.request import OutputFormat, Tool
+from ...ir.request import OutputFormat, Tool, ToolChoice
 
 _IMAGE_DETAILS = ("low", "high", "auto", "original")
 TOOL_DEFAULTS = {"defer_loading": False, "async": False, "allowed_callers": ["direct"]}
@@ -36,6 +38,12 @@ def read_mode(mode: str, at: At) -> str:
     if mode not in ("auto", "none", "required", "any"):  # the last is Mistral's word
         raise invalid(at, "expected auto, none or required")
     return "required" if mode == "any" else mode
+
+
+def read_allowed_tools(holder: Json, at: At, tool_key: Callable[[Json, At], ToolKey]) -> ToolChoice:
+    mode = read_mode(fields.string(holder, "mode", at) or "auto", (at, "mode"))
+    allowed = [tool_key(tool, where) for tool, where in fields.mappings(holder, "tools", at)]
+    return ToolChoice(mode if allowed else "none", at, allowed)
 
 
 def read_output(kind: str, spec: Json, at: At, job: Conversion) -> OutputFormat | None:

@@ -107,11 +107,8 @@ class StreamEncoder(Encoder):
 
     def start(self, response: Response) -> None:
         self.response = response
-        created = encode_open(response, [])
-        in_progress = created.copy()
-        in_progress["output"], in_progress["tools"] = [], []
-        self._emit({"type": "response.created", "response": created})
-        self._emit({"type": "response.in_progress", "response": in_progress})
+        self._emit({"type": "response.created", "response": encode_open(response, [])})
+        self._emit({"type": "response.in_progress", "response": encode_open(response, [])})
 
     def _add_item(self, encoded: Json, state: State | None, status: str) -> _Item:
         assert self.response is not None

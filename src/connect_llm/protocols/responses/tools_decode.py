@@ -92,9 +92,7 @@ def _read_choice(choice: object, at: At, job: Conversion) -> ToolChoice:
         raise wrong_type(at, "a string or an object", choice)
     job.drop_others(choice, {"type", "name", "namespace", "mode", "tools"}, at)
     if choice.get("type") == "allowed_tools":
-        mode = common.read_mode(fields.string(choice, "mode", at) or "auto", (at, "mode"))
-        allowed = [_tool_key(tool, where) for tool, where in fields.mappings(choice, "tools", at)]
-        return ToolChoice(mode if allowed else "none", at, allowed)
+        return common.read_allowed_tools(choice, at, _tool_key)
     return ToolChoice("required", at, [_tool_key(choice, at)], named=True)
 
 
