@@ -14,7 +14,6 @@ from ..ir.parts import Citation, Compaction, File, Hosted, Native, Refusal, Text
 from ..ir.response import FAILED, FILTERED, LENGTH, OTHER, STOP, TOOL_CALLS, UNFINISHED, Finish, Head, Reason
 from ..ir.traits import AnswerTraits, CarrierStyle
 from ..reasoning.carriers import BlockCarrier, Carrier, PartCarrier, TurnCarrier
-from ..reasoning.sealing import Sealer
 from ..request.media import fit_answer_file
 from .calls import CallRestorer
 
@@ -63,14 +62,14 @@ class Presenter:
 
     def new_carrier(self) -> Carrier:
         """For one choice."""
-        sealer, traits = Sealer(self.job.route.source, self._upstream_id, self.job.losses), self.traits
-        if traits.carrier is _BLOCK:
-            return BlockCarrier(sealer, traits.repeats_reasoning)
-        if traits.carrier is _TURN:
-            carrier = TurnCarrier(sealer, traits.repeats_reasoning)
-            carrier.id_is_due = self.job.options.reasoning_in_call_ids
+        job, style, repeats = self.job, self.traits.carrier, self.traits.repeats_reasoning
+        if style is _BLOCK:
+            return BlockCarrier(job.route.source, self._upstream_id, job.losses, repeats)
+        if style is _TURN:
+            carrier = TurnCarrier(job.route.source, self._upstream_id, job.losses, repeats)
+            carrier.id_is_due = job.options.reasoning_in_call_ids
             return carrier
-        return PartCarrier(sealer, traits.repeats_reasoning)
+        return PartCarrier(job.route.source, self._upstream_id, job.losses, repeats)
 
     def shows(self, part: Whole, media_code: str) -> bool:
         """Whether the client can be given this part. If not, that is reported."""

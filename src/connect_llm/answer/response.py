@@ -109,14 +109,17 @@ def _seal(choice: Choice, read: list[Part], hidden: set[int], carrier: Carrier) 
             carrier.after_text(len(part.text))
         if shown:
             parts.append(part)
-    _end_block(parts, carrier)
-    for part in parts:
-        carrier.place(part)
+    if carrier.uses_blocks:
+        _end_block(parts, carrier)
+    else:
+        for part in parts:
+            carrier.place(part)
     choice.parts, choice.state = parts, carrier.close()
+    carrier.report_unsent()
 
 
 def _end_block(parts: list[Part], carrier: Carrier) -> None:
-    envelope = carrier.block_envelope()
+    envelope = carrier.seal_new()
     if envelope is not None:
         if parts and isinstance(parts[-1], Thought) and parts[-1].state is None:
             parts[-1].state = envelope

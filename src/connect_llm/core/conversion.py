@@ -4,7 +4,7 @@ from .context import ConversionContext
 from .diagnostics import Severity
 from .errors import ConversionError
 from .losses import Losses
-from .media import MediaResolver, Resolver
+from .media import Media, MediaResolver
 from .paths import At, Json, label
 from .result import ConversionResult, Facts
 from .route import Route
@@ -13,7 +13,7 @@ from .values import Values
 
 
 class Conversion:
-    def __init__(self, route: Route, context: object, resolve: MediaResolver | None = None) -> None:
+    def __init__(self, route: Route, context: object, resolver: MediaResolver | None = None) -> None:
         if context is None:
             context = ConversionContext()
         elif not isinstance(context, ConversionContext):
@@ -24,8 +24,9 @@ class Conversion:
         self.options = options
         self.values = Values(options.max_depth, options.max_payload_bytes, route.source)
         self.losses = Losses(route)
-        self.resolver = None if resolve is None else Resolver(resolve)
-        self.hosts_error: ConversionError | None = None  # raised by the host's iterator of events
+        self.resolver = resolver
+        self.resolved: dict[str, Media] | None = None  # by URL, so that the resolver is asked once for each
+        self.hosts_error: ConversionError | None = None  # raised by the host's resolver, or its iterator of events
 
     def report(self, code: str, at: At, message: str, severity: Severity | None = None) -> None:
         """Note a loss. Repeats fold into the first."""
@@ -40,5 +41,5 @@ class Conversion:
 
     def blame_upstream(self, error: ConversionError) -> None:
         """An error in converting an answer is the upstream's fault, unless the host's own code raised it."""
-        if error is not self.hosts_error and (self.resolver is None or error is not self.resolver.raised):
+        if error is not self.hosts_error:
             error.status = 502

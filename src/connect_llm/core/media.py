@@ -29,27 +29,6 @@ class Media:
 MediaResolver = Callable[[str], Media | None]
 
 
-class Resolver:
-    """The host's resolver during one conversion, which asks it once for each URL."""
-
-    def __init__(self, resolve: MediaResolver) -> None:
-        self._resolve = resolve
-        self._known: dict[str, Media] = {}
-        self.raised: ConversionError | None = None  # by the host's code, so its status stands
-
-    def media_at(self, url: str) -> Media | None:
-        if url not in self._known:
-            try:
-                media: object = self._resolve(url)
-            except ConversionError as error:
-                self.raised = error
-                raise
-            if not isinstance(media, Media):
-                return None
-            self._known[url] = media
-        return self._known[url]
-
-
 def split_data_url(url: str) -> tuple[str, str]:
     header, comma, data = url.partition(",")
     header = header.lower()

@@ -54,27 +54,27 @@ class MarkStyle(StrEnum):
     BREAKPOINT = "prompt_cache_breakpoint"  # OpenAI's
 
 
-@dataclass(slots=True)
 class CacheMark:
     """The end of a prefix that the provider is asked to cache."""
 
-    style: MarkStyle
-    ttl: str  # such as `5m`; empty for the provider's default
-    at: At
-    written: bool = False  # a mark that no writer found a place for is reported
+    def __init__(self, style: MarkStyle, ttl: str, at: At) -> None:
+        self.style = style
+        self.ttl = ttl  # such as `5m`; empty for the provider's default
+        self.at = at
+        self.written = False  # a mark that no writer found a place for is reported
 
 
 @final
-@dataclass(slots=True)
 class Native:
     """A part that the IR has no type for, as its own format spells it."""
 
-    format: Format
-    type: str
-    value: Json  # still the caller's, until it is known to be kept
-    at: At
-    code: str  # of the diagnostic, if the target cannot keep it
-    state: State | None = None
+    def __init__(self, format: Format, type: str, value: Json, at: At, code: str) -> None:
+        self.format = format
+        self.type = type
+        self.value = value  # still the caller's, until it is known to be kept
+        self.at = at
+        self.code = code  # of the diagnostic, if the target cannot keep it
+        self.state: State | None = None
 
 
 class Logprob:
@@ -220,16 +220,16 @@ class Document:
     title: str
 
 
-@dataclass(slots=True)
 class Citation:
     """A span of an answer, and what supports it. Places count the code points of all the choice's `Text` parts."""
 
-    start: int
-    end: int  # the same as `start` for a source of the answer as a whole
-    source: WebPage | Document
-    quote: str  # the words of the source, if the provider gives them
-    at: At
-    code: str  # of the diagnostic, if the target cannot hold it
+    def __init__(self, start: int, end: int, source: WebPage | Document, quote: str, at: At, code: str) -> None:
+        self.start = start
+        self.end = end  # the same as `start` for a source of the answer as a whole
+        self.source = source
+        self.quote = quote  # the words of the source, if the provider gives them
+        self.at = at
+        self.code = code  # of the diagnostic, if the target cannot hold it
 
 
 class Hosted(StrEnum):

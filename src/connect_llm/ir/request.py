@@ -136,17 +136,26 @@ class Given:
         self.at = at
 
 
-@dataclass(slots=True)
 class OutputFormat:
     """JSON output: to a schema, or free-form if there is none."""
 
-    at: At
-    schema: Json | None = None  # still the caller's own object, until it is fitted
-    name: str = ""
-    description: str = ""
-    strict: bool | None = None  # None where the source always enforces what it can
-    openapi: bool = False
-    unquoted: bool = False  # the value is a string, which the client wants as bare text
+    def __init__(
+        self,
+        at: At,
+        schema: Json | None = None,
+        name: str = "",
+        description: str = "",
+        strict: bool | None = None,
+        openapi: bool = False,
+        unquoted: bool = False,
+    ) -> None:
+        self.at = at
+        self.schema = schema  # still the caller's own object, until it is fitted
+        self.name = name
+        self.description = description
+        self.strict = strict  # None where the source always enforces what it can
+        self.openapi = openapi
+        self.unquoted = unquoted  # the value is a string, which the client wants as bare text
 
     def described(self, schema: Json) -> Json:
         """The schema, for a target that has no other place for the description."""

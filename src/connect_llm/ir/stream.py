@@ -5,9 +5,9 @@ text is open at a time, but calls may interleave with each other and with text. 
 nothing follows it.
 """
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Final
 
 from ..core.advice import RAISE_BUFFER_SIZE
@@ -17,10 +17,11 @@ from ..core.errors import ConversionError
 from ..core.failure import Failure
 from ..core.paths import Json
 from .parts import Call, Citation, Logprob, Refusal, Text, Thought, Whole
-from .response import Response
+from .response import Choice, Response
 from .utf8 import Utf8Places
 
 _MOST_LOOSE: Final = 64  # kept deltas, before they are joined: a string costs some fifty bytes beyond its text
+_OPENS_OBJECT: Final = re.compile(r"\A\{")  # such a fragment may be all of a call's arguments over again
 PART_COST: Final = 200  # what any held object counts beside its text, so that empty ones cannot pile up unseen
 
 
@@ -53,6 +54,7 @@ class LivePart:
         self.places: Utf8Places | None = None  # set at its start by whoever will count its text in bytes
         self.withheld = False  # its deltas are only kept, and do not reach the writer one by one
         self.build: Builder | None = None  # the writer sets it once each delta is simply one more event
+        self.doubt: re.Pattern[str] | None = None  # a delta in which this is found must take the general way
 
     def keep(self) -> None:
         """Ask, at the part's start, that `text` be there at its end."""
@@ -90,6 +92,7 @@ class LiveCall(LivePart):
     def __init__(self, choice: int, buffer: Buffer, call: Call) -> None:
         super().__init__(choice, buffer)
         self.keep()
+        self.doubt = _OPENS_OBJECT
         self.call = call
         self.cut_off = False  # the upstream gave it up, or ran out of tokens
 
@@ -125,24 +128,18 @@ class PartSink(ABC):
     def logprobs(self, live: LiveText, logprobs: list[Logprob]) -> None:
         """They belong to the open text's latest delta."""
 
-
-@dataclass(slots=True)
-class StreamSetup:
-    """What a stream writer is given."""
-
-    job: Conversion
-    buffer: Buffer
-    include_usage: bool = True  # in a format where usage is optional
-    numbered: bool = True  # in a format whose events have numbers
+    def end_choice(self, choice: Choice) -> Failure | None:
+        """All its parts are over. Returns why the answer is void, if it is."""
+        return None
 
 
 class StreamWriter(PartSink):
     """Takes a stream, and appends the target's events to `out`."""
 
-    def __init__(self, setup: StreamSetup) -> None:
-        self.job = setup.job
-        self.buffer = setup.buffer
-        self.include_usage = setup.include_usage
+    def __init__(self, job: Conversion) -> None:
+        self.job = job
+        self.buffer = Buffer(job.options.max_stream_buffer_bytes)
+        self.include_usage = True  # in a format where usage is optional
         self.numbers: Iterator[int] | None = None  # for its events, in a format that numbers them
         self.opens_with_usage = False  # its first event has the usage so far, so `start` must be given that
         self.out: list[Json] = []

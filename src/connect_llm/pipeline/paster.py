@@ -59,7 +59,7 @@ class Paster:
             text = values[pattern.text_hole].decode()
             if "\\" in text:
                 text = scanstring(text + '"', 0)[0]
-            if not text or text[0] == self.repeat.doubtful_start:
+            if not text or (self.repeat.doubt is not None and self.repeat.doubt.search(text)):
                 return None
             self.repeat.part.grow(text)
         except (UnicodeDecodeError, ConversionError):

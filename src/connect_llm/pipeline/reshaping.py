@@ -17,7 +17,6 @@ from ..ir import natives
 from ..ir.notes import notes_of
 from ..ir.reading import Reading
 from ..ir.response import FAILED
-from ..ir.stream import Buffer, StreamSetup
 from ..protocols.base import WireProtocol
 from ..stream.collect import Collector, replay
 from ..stream.lifecycle import Lifecycle
@@ -31,7 +30,7 @@ from .stream import load_event, new_lifecycle, take_results
 def collect_stream(pair: Pair, events: Iterable[object], job: Conversion) -> ConversionResult:
     source, notes, values = pair.source, notes_of(job.context), job.values
     reading, copied = Reading(source.format, True, notes, values, job.losses), is_copied(pair, notes)
-    collector = Collector(StreamSetup(job, Buffer(job.options.max_stream_buffer_bytes)))
+    collector = Collector(job)
     life = Lifecycle(reading, Tally(source.usage, values), None, collector, pair.target.answer_traits.many_choices)
     reader = source.stream_reader(life, reading)
     joiner = source.copying.joiner(job, life.buffer) if copied else None

@@ -17,7 +17,7 @@ from ..failures.reader import host_failure
 from ..ir import natives
 from ..ir.notes import notes_of
 from ..ir.reading import Reading
-from ..ir.stream import Buffer, StreamSetup
+from ..ir.stream import StreamWriter
 from ..protocols.common.framing import FrameWriter
 from ..stream.lifecycle import Lifecycle
 from ..stream.reader import StreamReader
@@ -192,15 +192,23 @@ def new_lifecycle(pair: Pair, options: object, job: Conversion) -> Lifecycle:
     """One that presents the stream to the client, and writes the target's events."""
     source, target, notes = pair.source, pair.target, notes_of(job.context)
     presenter = Presenter(source.answer_traits, target.answer_traits, notes, is_copied(pair, notes), job)
-    setup = StreamSetup(job, Buffer(job.options.max_stream_buffer_bytes), notes.wants_usage)
-    if isinstance(options, StreamOptions):
-        presenter.id, presenter.model = options.id, options.model or presenter.model
-        setup.include_usage = notes.wants_usage if options.include_usage is None else options.include_usage
-        setup.numbered = options.emit_sequence_number
-    elif options is not None:
+    writer = target.stream_writer(job)
+    writer.include_usage = notes.wants_usage
+    if options is not None:
+        _apply_options(options, presenter, writer)
+    reading = Reading(source.format, True, notes, job.values, job.losses)
+    tally = Tally(source.usage, job.values)
+    return Lifecycle(reading, tally, presenter, writer, target.answer_traits.streams_many_choices)
+
+
+def _apply_options(options: object, presenter: Presenter, writer: StreamWriter) -> None:
+    if not isinstance(options, StreamOptions):
         raise TypeError(f"options must be a StreamOptions, not {type(options).__name__}; pass a context as context=")
-    reading, tally = Reading(source.format, True, notes, job.values, job.losses), Tally(source.usage, job.values)
-    return Lifecycle(reading, tally, presenter, target.stream_writer(setup), target.answer_traits.streams_many_choices)
+    presenter.id, presenter.model = options.id, options.model or presenter.model
+    if options.include_usage is not None:
+        writer.include_usage = options.include_usage
+    if not options.emit_sequence_number:
+        writer.numbers = None
 
 
 def load_event(event: object, values: Values) -> Json | None:

@@ -10,7 +10,6 @@ from ..core.losses import Losses
 from ..core.paths import Json
 from ..ir.notes import Notes
 from ..ir.reading import Reading
-from ..ir.stream import Buffer, StreamSetup
 from ..protocols.base import WireProtocol
 from ..stream.collect import Discarder
 from ..stream.lifecycle import CUT_OFF, Lifecycle
@@ -25,7 +24,8 @@ class Watcher:
 
     def __init__(self, protocol: WireProtocol, notes: Notes, job: Conversion) -> None:
         reading = Reading(protocol.format, True, notes, job.values, Losses(job.route))
-        writer = Discarder(StreamSetup(job, Buffer(min(job.options.max_stream_buffer_bytes, _MOST_HELD))))
+        writer = Discarder(job)
+        writer.buffer.limit = min(writer.buffer.limit, _MOST_HELD)
         self.life = Lifecycle(reading, Tally(protocol.usage, job.values), None, writer, True)
         self.reader = protocol.stream_reader(self.life, reading)
         self._ending_keys = protocol.copying.ending_keys

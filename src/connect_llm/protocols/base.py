@@ -12,7 +12,7 @@ from ..ir.parts import Part
 from ..ir.reading import Reading
 from ..ir.request import FittedRequest, Request, Result
 from ..ir.response import Response
-from ..ir.stream import Buffer, StreamSetup, StreamWriter
+from ..ir.stream import Buffer, StreamWriter
 from ..ir.traits import AnswerTraits, RequestTraits
 from ..models import ModelRules
 from ..reasoning.slots import Slot
@@ -79,7 +79,7 @@ class WireProtocol:
     read_response: Callable[[Json, Reading], Response]  # all but its usage; it is never given an error body
     write_response: Callable[[Response, Conversion], Json]
     stream_reader: Callable[[Lifecycle, Reading], StreamReader]
-    stream_writer: Callable[[StreamSetup], StreamWriter]
+    stream_writer: Callable[[Conversion], StreamWriter]
     answer_in: Callable[[Json], Json]  # the object of a response or an event that holds its model and usage
     usage: UsageFormat
     write_error: Callable[[Failure], ErrorReply]

@@ -1,9 +1,9 @@
 """Where envelopes go, for each style of client. Responses and streams both drive these classes.
 
 A driver tells the carrier of each part in order: `before` it, and `after_...` once it is over. The carrier takes the
-part's own state for the sealer. The driver then asks for envelopes at the three places where one can stand: on the
-reasoning block before a part (`block_envelope`), on the part itself (`place`), and at the end (`close`). A
-stream must ask as it goes. A response calls `place` only once all its state is in, so its first envelope has it all.
+part's own state. The driver then asks for envelopes at the three places where one can stand: on the reasoning block
+before a part (`seal_new`), on the part itself (`place`), and at the end (`close`). A stream must ask as it goes. A
+response calls `place` only once all its state is in, so its first envelope has it all.
 """
 
 from ..ir.parts import Call, Compaction, Part, State, StateKind, Text, Thought, take_state
@@ -11,58 +11,46 @@ from .envelope import pack_into_id
 from .sealing import Sealer
 
 
-class Carrier:
+class Carrier(Sealer):
     uses_blocks = False  # so a reasoning block is shown even if it has no text
-
-    def __init__(self, sealer: Sealer, repeats_reasoning: bool) -> None:
-        self.sealer = sealer
-        self.repeats_reasoning = repeats_reasoning  # the text may not come back by itself, so the envelope has it too
 
     def before(self, part: Part, shown: bool) -> None:
         """`shown` says that the client gets something of the part."""
         if type(part) is Compaction:
             if (state := take_state(part)) is not None and part.text:  # one that failed has no text, and does nothing
-                self.sealer.add_thought(part.text, False, state)
+                self.add_thought(part.text, False, state)
         elif type(part) is not Thought:
-            self.sealer.pass_part()
+            self.pass_part()
             if (state := take_state(part)) is not None:
-                self.sealer.add_attached(state, part, shown)
+                self.add_attached(state, part, shown)
             if shown and type(part) is Call:
-                self.sealer.calls += 1
+                self.calls += 1
 
     def after_text(self, length: int) -> None:
-        self.sealer.chars += length
+        self.chars += length
 
     def after_thought(self, thought: Thought, text: str, length: int) -> None:
         """`text` is needed only if the envelope repeats it."""
         sealed_text = text if self.repeats_reasoning or not length else None
-        self.sealer.add_thought(sealed_text, thought.summary, take_state(thought))
+        self.add_thought(sealed_text, thought.summary, take_state(thought))
 
     def after_call(self, call: Call) -> None:
         """In a stream, a call's signature may come with a later fragment."""
         state = call.state
         if state is not None and state.kind is not StateKind.ENVELOPE:
             call.state, state.late = None, True
-            self.sealer.add_attached(state, call, True)
+            self.add_attached(state, call, True)
 
     def recall(self, call: Call) -> None:
         """The client will not get this call after all, so an envelope on it has not been sent."""
         if call.state is not None:
-            self.sealer.due = True
-
-    def block_envelope(self) -> State | None:
-        return None
+            self.due = True
 
     def place(self, part: Part) -> None:
         """Give a part that the client gets the envelope that it should carry."""
 
     def close(self) -> State | None:
         """The envelope for the end of the choice, if it needs one."""
-        envelope = self._last_envelope()
-        self.sealer.close()
-        return envelope
-
-    def _last_envelope(self) -> State | None:
         return None
 
 
@@ -70,9 +58,6 @@ class BlockCarrier(Carrier):
     """For clients that send back each reasoning block, in its place."""
 
     uses_blocks = True
-
-    def block_envelope(self) -> State | None:
-        return self.sealer.seal_new()
 
 
 class TurnCarrier(Carrier):
@@ -83,11 +68,11 @@ class TurnCarrier(Carrier):
     def place(self, part: Part) -> None:
         if self.id_is_due and type(part) is Call:
             self.id_is_due = False
-            if (envelope := self.sealer.seal_all()) is not None:
+            if (envelope := self.seal_all()) is not None:
                 part.id = pack_into_id(part.id, envelope.data)
 
-    def _last_envelope(self) -> State | None:
-        return self.sealer.seal_all()
+    def close(self) -> State | None:
+        return self.seal_all()
 
 
 class PartCarrier(Carrier):
@@ -98,9 +83,9 @@ class PartCarrier(Carrier):
 
     def place(self, part: Part) -> None:
         if self._text_is_due and type(part) is Text:
-            part.state, self._text_is_due = self.sealer.seal_all(), False
+            part.state, self._text_is_due = self.seal_all(), False
         elif self._call_is_due and type(part) is Call:
-            part.state, self._call_is_due = self.sealer.seal_all(), False
+            part.state, self._call_is_due = self.seal_all(), False
 
-    def _last_envelope(self) -> State | None:
-        return self.sealer.seal_all() if self.sealer.due else None
+    def close(self) -> State | None:
+        return self.seal_all() if self.due else None

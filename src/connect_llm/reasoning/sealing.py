@@ -15,9 +15,10 @@ _PHASE: Final = StateKind.PHASE
 
 
 class Sealer:
-    """Collects state as entries, each with its place. Its user keeps `calls` and `chars` up to date."""
+    """Collects state as entries, each with its place: after `calls` calls and `chars` characters of the answer."""
 
-    def __init__(self, issuer: Format, upstream_id: str, losses: Losses) -> None:
+    def __init__(self, issuer: Format, upstream_id: str, losses: Losses, repeats_reasoning: bool) -> None:
+        self.repeats_reasoning = repeats_reasoning  # the text may not come back by itself, so the envelope has it too
         self.calls = 0
         self.chars = 0
         self.due = False  # something that is worth an envelope has been in none yet
@@ -80,7 +81,7 @@ class Sealer:
             self.due = True
         return entry
 
-    def close(self) -> None:
+    def report_unsent(self) -> None:
         for phase in self._unsent_phases:
             self._report_phase(phase)
 

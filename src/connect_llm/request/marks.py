@@ -3,8 +3,6 @@
 See https://platform.claude.com/docs/en/build-with-claude/prompt-caching.
 """
 
-from dataclasses import dataclass
-
 from ..core.conversion import Conversion
 from ..core.paths import Json
 from ..ir.parts import CacheMark
@@ -13,10 +11,10 @@ _MOST_MARKS = 4
 _LONG_LIFE = "1h"
 
 
-@dataclass(slots=True)
 class PlacedMark:
-    mark: CacheMark
-    block: Json  # of the body that is being written; only its writer looks into it
+    def __init__(self, mark: CacheMark, block: Json) -> None:
+        self.mark = mark
+        self.block = block  # of the body that is being written; only its writer looks into it
 
 
 def fit_marks(placed: list[PlacedMark], job: Conversion) -> list[PlacedMark]:

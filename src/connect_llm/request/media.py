@@ -2,8 +2,9 @@
 
 from ..core.advice import GIVE_RESOLVER
 from ..core.conversion import Conversion
-from ..core.errors import invalid
-from ..core.paths import label
+from ..core.errors import ConversionError, invalid
+from ..core.media import Media
+from ..core.paths import At, label
 from ..ir.files import is_public_url, set_type, text_of
 from ..ir.media_types import PDF, PLAIN_TEXT, UNKNOWN, is_office, is_textual, true_type, type_of_name
 from ..ir.parts import File, FileKind, Inline, Link, Text, Upload
@@ -100,11 +101,21 @@ def _report(file: File, code: str, where: str, job: Conversion) -> None:
 
 
 def _resolve(file: File, url: str, job: Conversion) -> None:
-    if job.resolver is None:
-        raise invalid(file.at, "the target needs this URL's bytes", GIVE_RESOLVER)
-    media = job.resolver.media_at(url)
-    if media is None:
-        raise invalid(file.at, "the media resolver gave no Media for this URL")
+    resolved = job.resolved = job.resolved or {}
+    media = resolved[url] = resolved.get(url) or _ask_resolver(url, file.at, job)
     file.source = Inline(media.base64_data)
     declared = media.mime_type.partition(";")[0].strip()
     set_type(file, file.mime if file.mime and declared in ("", UNKNOWN) else declared)
+
+
+def _ask_resolver(url: str, at: At, job: Conversion) -> Media:
+    if job.resolver is None:
+        raise invalid(at, "the target needs this URL's bytes", GIVE_RESOLVER)
+    try:
+        media: object = job.resolver(url)
+    except ConversionError as error:
+        job.hosts_error = error
+        raise
+    if not isinstance(media, Media):
+        raise invalid(at, "the media resolver gave no Media for this URL")
+    return media

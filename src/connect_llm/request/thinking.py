@@ -6,7 +6,6 @@ See https://platform.claude.com/docs/en/build-with-claude/extended-thinking and 
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from enum import Enum, auto
 
 from ..core.conversion import Conversion
@@ -36,22 +35,31 @@ class ThinkingMode(Enum):
     BETWEEN_TOOLS = auto()  # it thinks only after a tool's result
 
 
-@dataclass(slots=True)
 class RequestFacts:
     """What decides whether manual thinking is accepted. They are taken from the body, so a copy has them too."""
 
-    limit: int | None  # of output tokens, thinking included
-    forces_call: bool
-    has_unsigned_turn: Callable[[], bool]  # the unfinished turn lacks signed thinking; lazy, as it walks the history
+    def __init__(self, limit: int | None, forces_call: bool, has_unsigned_turn: Callable[[], bool]) -> None:
+        self.limit = limit  # of output tokens, thinking included
+        self.forces_call = forces_call
+        self.has_unsigned_turn = (
+            has_unsigned_turn  # the unfinished turn lacks signed thinking; lazy, as it walks the history
+        )
 
 
-@dataclass(slots=True)
 class ThinkingPlan:
-    mode: ThinkingMode
-    effort: str = ""  # empty to send none
-    shows_thoughts: bool | None = None  # None leaves it to the model
-    budget: int | None = None  # of manual thinking
-    raised_limit: int | None = None  # to send in place of the request's token limit
+    def __init__(
+        self,
+        mode: ThinkingMode,
+        effort: str = "",
+        shows_thoughts: bool | None = None,
+        budget: int | None = None,
+        raised_limit: int | None = None,
+    ) -> None:
+        self.mode = mode
+        self.effort = effort  # empty to send none
+        self.shows_thoughts = shows_thoughts  # None leaves it to the model
+        self.budget = budget  # of manual thinking
+        self.raised_limit = raised_limit  # to send in place of the request's token limit
 
 
 def plan_thinking(request: FittedRequest, facts: RequestFacts, job: Conversion) -> ThinkingPlan | None:

@@ -1,7 +1,5 @@
 """Making one node valid in draft 2020-12. Claude and OpenAI check tools against it, and one fault fails a request."""
 
-from dataclasses import dataclass, field
-
 from ..core.paths import Json
 from ..core.values import Values
 from .keywords import COUNTS, NAMED, NESTED, NUMBERS, UNIONS, advise, properties_of, required_of
@@ -37,10 +35,10 @@ _EXCLUSIVE = {"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum"}
 _MAYBE_OLD = frozenset({"items", "additionalItems", "dependencies", "id", "$id", "required", *_EXCLUSIVE})
 
 
-@dataclass(slots=True)
 class Changes:
-    upgraded: bool = False  # something was respelled, with the same meaning
-    invalid: list[str] = field(default_factory=list)  # the keywords that lost a value that no draft allows
+    def __init__(self) -> None:
+        self.upgraded = False  # something was respelled, with the same meaning
+        self.invalid: list[str] = []  # the keywords that lost a value that no draft allows
 
 
 def upgrade(node: Json, values: Values) -> Changes:

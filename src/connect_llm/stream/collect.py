@@ -2,11 +2,12 @@
 
 from collections import defaultdict, deque
 
+from ..core.conversion import Conversion
 from ..core.failure import Failure
 from ..ir.hosted_work import size_of
 from ..ir.parts import Citation, Compaction, File, HostedCall, HostedResult, Inline, Logprob, Native, Text, Whole
 from ..ir.response import Choice, Response
-from ..ir.stream import PART_COST, LiveCall, LiveText, StreamSetup, StreamWriter
+from ..ir.stream import PART_COST, LiveCall, LiveText, StreamWriter
 from .choice import ChoiceStream
 from .lifecycle import Lifecycle
 
@@ -40,8 +41,8 @@ class Discarder(StreamWriter):
 class Collector(Discarder):
     """Fills in the lifecycle's response, as the source's response reader would have."""
 
-    def __init__(self, setup: StreamSetup) -> None:
-        super().__init__(setup)
+    def __init__(self, job: Conversion) -> None:
+        super().__init__(job)
         self._found: defaultdict[int, Choice] = defaultdict(lambda: Choice([]))
 
     def start_text(self, live: LiveText) -> None:

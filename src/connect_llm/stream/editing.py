@@ -88,12 +88,12 @@ class EditedChoice(PartSink):
         elif self._open is not None:
             self._sink.logprobs(self._open, given)
 
-    def finish(self, choice: Choice) -> None:
+    def end_choice(self, choice: Choice) -> None:
         self._write(self._editor.flush())
         self._end_own_part()
         self._give_citations()
         choice.finish = self._editor.finish(choice.finish, choice.at)
-        self._sink.finish(choice)
+        self._sink.end_choice(choice)
 
     def _begin_editing(self, live: LivePart, part: Text) -> None:
         self._end_own_part()

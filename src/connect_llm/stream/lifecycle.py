@@ -76,17 +76,22 @@ class Lifecycle:
 
     def _add_choice(self, index: int, at: At) -> ChoiceStream:
         self.start()
-        choice = Choice([], NO_FINISH, index, at)
-        sink: PartSink = self.writer
-        if self.presenter is not None and self.reading.notes.wants_summary:
-            sink = SummarySink(choice, self.writer)
-        elif self.presenter is not None:
-            sink = PresentedChoice(self.presenter, self.writer, index)
-            if (edits := self.presenter.notes.edits) is not None:
-                sink = EditedChoice(sink, Editor(edits, self.presenter.job))
-        stream_class = TaggedChoiceStream if self.presenter is not None and self.presenter.lifts_tags else ChoiceStream
-        stream = self.choices[index] = stream_class(choice, sink, self.buffer, self.reading)
+        choice, presenter = Choice([], NO_FINISH, index, at), self.presenter
+        sink = self.writer if presenter is None else self._presenting_sink(choice, presenter)
+        stream: ChoiceStream
+        if presenter is not None and presenter.lifts_tags:
+            stream = TaggedChoiceStream(choice, sink, self.buffer, self.reading)
+        else:
+            stream = ChoiceStream(choice, sink, self.buffer, self.reading)
+        self.choices[index] = stream
         return stream
+
+    def _presenting_sink(self, choice: Choice, presenter: Presenter) -> PartSink:
+        notes = presenter.notes
+        if notes.wants_summary:
+            return SummarySink(choice, self.writer)
+        sink = PresentedChoice(presenter, self.writer, choice.index)
+        return sink if notes.edits is None else EditedChoice(sink, Editor(notes.edits, presenter.job))
 
     def finish(self, stream: ChoiceStream, finish: Finish) -> None:
         if finish.reason is FAILED:
@@ -130,9 +135,7 @@ class Lifecycle:
             stream = self.choices[index]
             if not stream.finished:
                 stream.finish(NO_FINISH)
-            if isinstance(stream.sink, (PresentedChoice, EditedChoice)):
-                stream.sink.finish(stream.choice)
-            elif isinstance(stream.sink, SummarySink) and (failure := stream.sink.finish()) is not None:
+            if (failure := stream.sink.end_choice(stream.choice)) is not None:
                 self.fail(failure)
                 return
             self.response.choices.append(stream.choice)

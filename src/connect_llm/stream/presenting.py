@@ -79,7 +79,7 @@ class PresentedChoice(PartSink):
 
     def _end_block(self) -> None:
         """Put what is new in an envelope on the reasoning block just before, or else on an empty one."""
-        envelope = self.carrier.block_envelope()
+        envelope = self.carrier.seal_new()
         if envelope is None:
             return
         block, self.block = self.block, None
@@ -186,11 +186,13 @@ class PresentedChoice(PartSink):
             for part in work.made_up_search(pages):
                 self._show(self.index, part)
 
-    def finish(self, choice: Choice) -> None:
+    def end_choice(self, choice: Choice) -> None:
         if self.work is not None:
             self._add_sources(self.work)
-        self._end_block()
+        if self.carrier.uses_blocks:
+            self._end_block()
         choice.state = self.carrier.close()
+        self.carrier.report_unsent()
         choice.finish = self.presenter.finish(
             choice.finish, self.calls - self.lost_calls, self.lost_calls, self.refused
         )

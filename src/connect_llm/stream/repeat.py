@@ -15,7 +15,7 @@ from ..core.paths import ROOT, Json
 from ..failures.reader import is_error
 from ..ir.natives import lost_keys
 from ..ir.reading import NativeFields, Reading
-from ..ir.stream import LiveCall, LivePart
+from ..ir.stream import LivePart
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,8 +59,7 @@ class Repeat:
             holder = holder[step]
         self.holder: Json = holder
         self.dropped = _dropped_keys(event, self.sample, shape, reading) if reading.aside else None
-        # A fragment that opens an object may be all the arguments over again, which only the general way can tell.
-        self.doubtful_start = "{" if isinstance(part, LiveCall) else ""
+        self.doubt = part.doubt
         self.matches = 0
         self.template: DeltaTemplate | None = None  # for the target's events, once there have been a few
 
@@ -83,7 +82,9 @@ class Repeat:
                     return None
         except (LookupError, TypeError):  # the event has another shape
             return None
-        if type(found) is not str or not found or found[0] == self.doubtful_start or event != self.sample:
+        if type(found) is not str or not found or event != self.sample:
+            return None
+        if self.doubt is not None and self.doubt.search(found):
             return None
         if not found.isascii() and has_surrogate(found):  # half a pair must wait for the other
             return None

@@ -38,9 +38,8 @@ class SummarySink(PartSink):
 
     def logprobs(self, live: LiveText, logprobs: list[Logprob]) -> None: ...
 
-    def finish(self) -> Failure | None:
+    def end_choice(self, choice: Choice) -> Failure | None:
         """Write the summary, or return why there is none."""
-        choice = self._choice
         failure = as_summary(choice)
         if failure is None and isinstance(summary := choice.parts.pop(), Compaction):
             self._writer.whole(choice.index, summary)

@@ -1,5 +1,6 @@
 """Reasoning between tags, in a stream, where a tag may be split anywhere. The rules are in `reasoning/tags.py`."""
 
+import re
 from enum import Enum, auto
 from typing import Final
 
@@ -20,19 +21,34 @@ class _Stage(Enum):
     PAST = auto()  # deltas pass as they are
 
 
+_START: Final = _Stage.START
+_INSIDE: Final = _Stage.INSIDE
+_CLOSED: Final = _Stage.CLOSED
 _PAST: Final = _Stage.PAST
+
+
+class _Span:
+    """The text that has become reasoning, as it came."""
+
+    def __init__(self, closing_tag: str, choice: int, buffer: Buffer) -> None:
+        self.closing_tag = closing_tag
+        self.before = LivePart(choice, buffer)  # the opening tag, with the white space around it
+        self.inside = LivePart(choice, buffer)  # the reasoning's own part, once it has begun
+        self.after = LivePart(choice, buffer)  # the closing tag, and the white space after it
+        self.may_be_mention = True  # it is not closed, and no call has come
+        self.before.keep()
+        self.after.keep()
+
+    def size(self) -> int:
+        return self.before.size + self.inside.size + self.after.size
 
 
 class TaggedChoiceStream(ChoiceStream):
     def __init__(self, choice: Choice, sink: PartSink, buffer: Buffer, reading: Reading) -> None:
         super().__init__(choice, sink, buffer, reading)
-        self._stage = _Stage.START
+        self._stage = _START
         self._waiting = ""  # what may be the start of a tag
-        self._closing_tag = ""
-        self._span = LivePart(choice.index, buffer)  # as it came, with its tags and the white space around them
-        self._span.keep()
-        self._inside_start = self._inside_size = 0  # the place of the reasoning in that
-        self._may_be_mention = False  # the span is not closed, and no call has come
+        self._span: _Span | None = None  # once an opening tag has come
 
     def text(self, kind: TextKind, text: str, at: At) -> LiveText | None:
         if self._stage is _PAST or text == "":
@@ -41,66 +57,60 @@ class TaggedChoiceStream(ChoiceStream):
             self._leave_span()
             return super().text(kind, text, at)
         text, self._waiting = self._waiting + text, ""
-        if self._stage is _Stage.START:
+        if self._span is None:
             text = self._read_start(text)
-        if self._stage is _Stage.INSIDE:
-            text = self._read_inside(text)
-        if self._stage is _Stage.CLOSED:
-            text = self._skip_blank(text)
+        span = self._span
+        if span is not None and self._stage is _INSIDE:
+            text = self._read_inside(text, span)
+        if span is not None and self._stage is _CLOSED:
+            text = _skip_blank(text, span.after)
         if text:
             self._leave_span()
-        return super().text(TEXT, text, at)
+            return super().text(TEXT, text, at)
+        return self.live if self._stage is _INSIDE and not (self._waiting or self._half_pair) else None
 
     def _read_start(self, text: str) -> str:
-        """This and the next two return the text that they leave to a later stage."""
+        """This and `_read_inside` return the text that they leave to a later stage."""
         if (opening := find_opening(text, self._reading.notes)) is not None:
-            self._stage, self._closing_tag, self._may_be_mention = _Stage.INSIDE, opening.closing_tag, True
-            self._span.grow(text[: opening.end])
+            self._stage, self._span = _INSIDE, _Span(opening.closing_tag, self.choice.index, self._buffer)
+            self._span.before.grow(text[: opening.end])
             return text[opening.end :]
         if may_open(text):
             self._waiting = text
             return ""
         return text
 
-    def _read_inside(self, text: str) -> str:
-        if not self._inside_size:
-            text = self._skip_blank(text)
-            self._inside_start = self._span.size
-        inside, closing, rest = text.partition(self._closing_tag)
-        cut = -1 if closing else inside.rfind(self._closing_tag[0])
-        if cut >= 0 and self._closing_tag.startswith(inside[cut:]):  # the text may end within the closing tag
+    def _read_inside(self, text: str, span: _Span) -> str:
+        if self.live is None:
+            text = _skip_blank(text, span.before)
+        inside, closing, rest = text.partition(span.closing_tag)
+        cut = -1 if closing else inside.rfind(span.closing_tag[0])
+        if cut >= 0 and span.closing_tag.startswith(inside[cut:]):  # the text may end within the closing tag
             inside, self._waiting = inside[:cut], inside[cut:]
-        self._think(inside)
+        self._think(inside, span)
         if closing:
-            self._span.grow(closing)
-            self._stage, self._may_be_mention = _Stage.CLOSED, False
+            span.after.grow(closing)
+            self._stage, span.may_be_mention = _CLOSED, False
         return rest
 
-    def _skip_blank(self, text: str) -> str:
-        rest = text.lstrip()
-        self._span.grow(text[: len(text) - len(rest)])
-        return rest
-
-    def _think(self, text: str) -> None:
-        self._span.grow(text)
-        self._inside_size += len(text)
+    def _think(self, text: str, span: _Span) -> None:
         stage, self._stage = self._stage, _PAST  # to open a part is to call `end_text`, which must not end the span
+        if text and self.live is None and (thought := self.open_text(THOUGHT, self.choice.at, None)):
+            thought.keep()
+            thought.doubt = re.compile(re.escape(span.closing_tag[0]))
+            span.inside = thought
         super().text(THOUGHT, text, self.choice.at)
         self._stage = stage
 
     def _leave_span(self) -> None:
-        stage, waiting, at = self._stage, self._waiting, self.choice.at
+        stage, waiting, span, at = self._stage, self._waiting, self._span, self.choice.at
         self._stage, self._waiting = _PAST, ""
-        if stage is _Stage.START:
+        if span is None:
             super().text(TEXT, waiting, at)
-        elif stage is _Stage.INSIDE:
-            self._think(waiting)
-        elif stage is _Stage.CLOSED:
-            span, start = self._span.text(), self._inside_start
-            before, after = span[:start], span[start + self._inside_size :]
-            self.end_thought(tags_state(before, after, self._reading.format, at), at)
-            self._span.kept = None
-            self._buffer.release(len(span))
+        elif stage is _INSIDE:
+            self._think(waiting, span)
+        elif stage is _CLOSED:
+            self.end_thought(tags_state(span.before.text(), span.after.text(), self._reading.format, at), at)
 
     def end_text(self) -> None:
         if self._stage is not _PAST:
@@ -108,20 +118,29 @@ class TaggedChoiceStream(ChoiceStream):
         super().end_text()
 
     def begin_call(self, call: Call) -> OpenCall:
-        self._may_be_mention = False
+        if self._span is not None:
+            self._span.may_be_mention = False
         return super().begin_call(call)
 
     def cite(self, citation: Citation) -> None:
-        super().cite(shifted(citation, self._span.size) if self._span.size else citation)
+        super().cite(citation if self._span is None else shifted(citation, self._span.size()))
 
     def logprobs(self, logprobs: list[Logprob], at: At) -> None:
-        if logprobs and self._stage is _Stage.START:
+        if logprobs and self._stage is _START:
             self._leave_span()
         super().logprobs(logprobs, at)
 
     def finish(self, finish: Finish) -> None:
         """What was only a mention has left as reasoning by now. It comes again as text, so that there is an answer."""
-        if self._may_be_mention and finish.reason is STOP and not self.finished:
+        span = self._span
+        if span is not None and span.may_be_mention and finish.reason is STOP and not self.finished:
             self._leave_span()
-            super().text(TEXT, self._span.text(), self.choice.at)
+            self.end_text()
+            super().text(TEXT, span.before.text() + span.inside.text(), self.choice.at)
         super().finish(finish)
+
+
+def _skip_blank(text: str, skipped: LivePart) -> str:
+    rest = text.lstrip()
+    skipped.grow(text[: len(text) - len(rest)])
+    return rest

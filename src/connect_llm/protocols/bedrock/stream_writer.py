@@ -4,12 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import final
 
+from ...core.conversion import Conversion
 from ...core.deltas import Builder
 from ...core.failure import Failure
 from ...core.paths import Json
 from ...ir.parts import Citation, File, Logprob, Thought, Whole
 from ...ir.response import Response
-from ...ir.stream import LiveCall, LivePart, LiveText, StreamSetup
+from ...ir.stream import LiveCall, LivePart, LiveText
 from ..common.block_writer import Block, BlockWriter
 from .citations import write_citation
 from .content_writer import write_file
@@ -33,8 +34,8 @@ class _Content:
 
 @final
 class BedrockStreamWriter(BlockWriter[_Content]):
-    def __init__(self, setup: StreamSetup) -> None:
-        super().__init__(setup)
+    def __init__(self, job: Conversion) -> None:
+        super().__init__(job)
         self._text: _Content | None = None  # that of the plain text which has not ended
 
     def start(self, response: Response) -> None:

@@ -31,18 +31,20 @@ class _Fragment:
     at: At
 
 
-@dataclass(slots=True)
 class _KnownCall:
     """A call, with the index, id and name that the upstream gave it. The client may be given others."""
 
-    opened: OpenCall
-    index: int | None
-    id: str
-    name: str
-    custom: bool
-    signed: bool  # a signature has come; if the server repeats it, only the first counts
-    restarted: list[str] | None = None  # arguments that began anew under its id: a repeat, or else another call
-    named_again: bool = False  # its name came once more, so its arguments may be about to as well
+    def __init__(self, opened: OpenCall, index: int | None, id: str, name: str, custom: bool, signed: bool) -> None:
+        self.opened = opened
+        self.index = index
+        self.id = id
+        self.name = name
+        self.custom = custom
+        self.signed = signed  # a signature has come; if the server repeats it, only the first counts
+        self.restarted: list[str] | None = (
+            None  # arguments that began anew under its id: a repeat, or else another call
+        )
+        self.named_again = False  # its name came once more, so its arguments may be about to as well
 
 
 class CallFragments:

@@ -1,14 +1,13 @@
 """Writing a stream. Parts have no start or end here: each chunk only adds to one key of its choice's message."""
 
-from dataclasses import dataclass, field
-
+from ...core.conversion import Conversion
 from ...core.failure import Failure
 from ...core.paths import Json
 from ...ir.natives import report_native
 from ...ir.notes import notes_of
 from ...ir.parts import Citation, File, Logprob, Native, Refusal, Text, Thought, Whole
 from ...ir.response import Response
-from ...ir.stream import LiveCall, LiveText, StreamSetup, StreamWriter
+from ...ir.stream import LiveCall, LiveText, StreamWriter
 from ..openai_common.errors import write_error
 from .content_writer import write_call, write_choice_logprobs, write_citation, write_file
 from .details import entries_of
@@ -18,21 +17,21 @@ from .wire import USAGE, chunk_head
 _DELTA_KEYS = {Text: "content", Refusal: "refusal", Thought: "reasoning_content"}
 
 
-@dataclass(slots=True)
 class _Progress:
     """Of one choice."""
 
-    calls: int = 0
-    images: int = 0
-    citations: list[Json] = field(default_factory=list)  # sent at the end: OpenAI's SDK cannot join two lists of them
+    def __init__(self) -> None:
+        self.calls = 0
+        self.images = 0
+        self.citations: list[Json] = []  # sent at the end: OpenAI's SDK cannot join two lists of them
 
 
 class ChatStreamWriter(StreamWriter):
-    def __init__(self, setup: StreamSetup) -> None:
-        super().__init__(setup)
+    def __init__(self, job: Conversion) -> None:
+        super().__init__(job)
         self._head: Json = {}
         self._choices: dict[int, _Progress] = {}
-        self._notes = notes_of(setup.job.context)  # read now, as the host may use the context for another attempt
+        self._notes = notes_of(job.context)  # read now, as the host may use the context for another attempt
         self._legacy = self._notes.legacy_calls
 
     def start(self, response: Response) -> None:

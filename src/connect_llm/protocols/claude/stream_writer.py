@@ -1,12 +1,13 @@
 """Writing a stream."""
 
+from ...core.conversion import Conversion
 from ...core.counts import NO_COUNTS
 from ...core.deltas import Builder
 from ...core.failure import Failure
 from ...core.paths import Json
 from ...ir.parts import Citation, HostedCall, HostedResult, Logprob, Native, Thought, Whole
 from ...ir.response import Response
-from ...ir.stream import LiveCall, LivePart, LiveText, StreamSetup
+from ...ir.stream import LiveCall, LivePart, LiveText
 from ..common.block_writer import Block, BlockWriter
 from .errors import write_error
 from .hosted_writer import write_citation, write_hosted
@@ -24,8 +25,8 @@ _DELTAS = {  # by a block's type: the type of the deltas that fill it, and the k
 class ClaudeStreamWriter(BlockWriter[Json]):
     """A block's content is the block as its start event has it, before any delta."""
 
-    def __init__(self, setup: StreamSetup) -> None:
-        super().__init__(setup)
+    def __init__(self, job: Conversion) -> None:
+        super().__init__(job)
         self.opens_with_usage = True
 
     def start(self, response: Response) -> None:

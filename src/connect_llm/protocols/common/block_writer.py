@@ -4,8 +4,9 @@ from abc import abstractmethod
 from collections import deque
 from typing import Generic, TypeVar
 
+from ...core.conversion import Conversion
 from ...core.deltas import Builder
-from ...ir.stream import LivePart, StreamSetup, StreamWriter
+from ...ir.stream import LivePart, StreamWriter
 
 _Content = TypeVar("_Content")  # what a format needs to open and close a block
 
@@ -19,8 +20,8 @@ class Block(Generic[_Content]):
 
 
 class BlockWriter(StreamWriter, Generic[_Content]):
-    def __init__(self, setup: StreamSetup) -> None:
-        super().__init__(setup)
+    def __init__(self, job: Conversion) -> None:
+        super().__init__(job)
         self.index = 0  # of the open block, or of the next
         self.queue: deque[Block[_Content]] = deque()  # the first is open, and the others wait
         self.blocks: dict[LivePart, Block[_Content]] = {}  # of the parts that have not ended

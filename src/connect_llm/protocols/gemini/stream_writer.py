@@ -1,11 +1,12 @@
 """Writing a stream. Each piece of text is a chunk at once, and a call goes whole, when it ends."""
 
+from ...core.conversion import Conversion
 from ...core.failure import Failure
 from ...core.paths import Json
 from ...ir.notes import notes_of
 from ...ir.parts import Citation, Hosted, HostedCall, HostedResult, Logprob, Thought, Whole, take_state
 from ...ir.response import Response
-from ...ir.stream import LiveCall, LivePart, LiveText, StreamSetup, StreamWriter
+from ...ir.stream import LiveCall, LivePart, LiveText, StreamWriter
 from ..google_common.errors import write_error
 from .content_writer import write_part
 from .grounding_writer import NOT_KEPT, Metadata
@@ -13,12 +14,12 @@ from .response_writer import write_answer, write_head, write_logprobs
 
 
 class GeminiStreamWriter(StreamWriter):
-    def __init__(self, setup: StreamSetup) -> None:
-        super().__init__(setup)
+    def __init__(self, job: Conversion) -> None:
+        super().__init__(job)
         self._head: Json = {}  # every chunk repeats it
         self._metadata: Metadata | None = None  # it goes in the last chunk
         self._citations: list[Citation] = []
-        self._keeps_text = bool(notes_of(setup.job.context).searches)  # to count the bytes of cited spans
+        self._keeps_text = bool(notes_of(job.context).searches)  # to count the bytes of cited spans
         self._texts: list[LiveText] = []
 
     def start(self, response: Response) -> None:

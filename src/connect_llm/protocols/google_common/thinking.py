@@ -3,8 +3,6 @@
 See https://ai.google.dev/gemini-api/docs/thinking.
 """
 
-from dataclasses import dataclass
-
 from ...core.conversion import Conversion
 from ...ir.request import FittedRequest
 from ...reasoning.effort import (
@@ -22,13 +20,13 @@ _OFF = 0
 _DYNAMIC = -1  # the budget that lets the model decide
 
 
-@dataclass(slots=True)
 class Thinking:
     """The controls to write. Google refuses a level beside a budget, so at most one of them is set."""
 
-    level: str = ""
-    budget: int | None = None
-    shown: bool | None = None  # whether the answer is to hold the thoughts; None leaves that to the upstream
+    def __init__(self, level: str = "", budget: int | None = None, shown: bool | None = None) -> None:
+        self.level = level
+        self.budget = budget
+        self.shown = shown  # whether the answer is to hold the thoughts; None leaves that to the upstream
 
 
 def choose_thinking(request: FittedRequest, job: Conversion) -> Thinking:

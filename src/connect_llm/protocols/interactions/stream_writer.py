@@ -3,12 +3,13 @@
 from typing import final
 
 from ...answer.citations import clipped_to_part
+from ...core.conversion import Conversion
 from ...core.deltas import Builder
 from ...core.failure import Failure
 from ...core.paths import Json
 from ...ir.parts import Citation, Logprob, Thought, Whole
 from ...ir.response import Response
-from ...ir.stream import PART_COST, LiveCall, LiveText, StreamSetup, StreamWriter
+from ...ir.stream import PART_COST, LiveCall, LiveText, StreamWriter
 from ...ir.utf8 import Utf8Places
 from . import events
 from .citations import write_citations
@@ -19,8 +20,8 @@ from .response_writer import write_ending, write_head
 
 @final
 class InteractionsStreamWriter(StreamWriter):
-    def __init__(self, setup: StreamSetup) -> None:
-        super().__init__(setup)
+    def __init__(self, job: Conversion) -> None:
+        super().__init__(job)
         self._index = 0  # of the open step, or of the next
         self._is_speaking = False  # a text or a thought has started, and not ended
         self._waiting: list[Json] = []  # the calls that ended meanwhile

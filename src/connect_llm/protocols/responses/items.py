@@ -5,7 +5,6 @@ index and no id but a call's `call_id`, and Copilot gives an item a new id in ev
 """
 
 from collections import deque
-from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
 from ...core import fields
@@ -37,16 +36,16 @@ def group_of(item_type: str) -> Group:
     return _GROUPS.get(item_type, OTHER)
 
 
-@dataclass(slots=True)
 class Identity:
     """What an event says of its item. Anything but the type may be missing."""
 
-    type: str
-    group: Group
-    index: int | None
-    id: str
-    call_id: str = ""
-    name: str = ""
+    def __init__(self, type: str, group: Group, index: int | None, id: str) -> None:
+        self.type = type
+        self.group = group
+        self.index = index
+        self.id = id
+        self.call_id = ""
+        self.name = ""
 
     def may_be(self, known: "Identity") -> bool:
         """Whether nothing that it says is at odds with a known item."""
@@ -68,28 +67,28 @@ def read_identity(given: Json, index: int | None, at: At) -> Identity:
     return identity
 
 
-@dataclass(slots=True)
 class Progress:
     """How much of one part of an item has passed."""
 
-    kind: TextKind
-    offset: int  # its place in the choice's text, as citations count
-    size: int = 0
-    annotations: int = 0
-    opening: str = ""  # the start of its text, by which to know that a whole text is the same one
+    def __init__(self, kind: TextKind, offset: int) -> None:
+        self.kind = kind
+        self.offset = offset  # its place in the choice's text, as citations count
+        self.size = 0
+        self.annotations = 0
+        self.opening = ""  # the start of its text, by which to know that a whole text is the same one
 
 
-@dataclass(slots=True, eq=False)
 class Item:
-    identity: Identity
-    content: dict[int, Progress] = field(default_factory=dict)  # its parts, by their index
-    summary: dict[int, Progress] = field(default_factory=dict)  # these have indexes of their own
-    call: OpenCall | None = None  # once it has a name
-    first_arguments: str | Json = ""  # those that it was announced with
-    early_arguments: list[str] = field(default_factory=list)  # fragments that came before its name
-    phase: State | None = None  # until its first text takes it
-    has_state: bool = False  # its encrypted reasoning has passed
-    done: bool = False
+    def __init__(self, identity: Identity) -> None:
+        self.identity = identity
+        self.content: dict[int, Progress] = {}  # its parts, by their index
+        self.summary: dict[int, Progress] = {}  # these have indexes of their own
+        self.call: OpenCall | None = None  # once it has a name
+        self.first_arguments: str | Json = ""  # those that it was announced with
+        self.early_arguments: list[str] = []  # fragments that came before its name
+        self.phase: State | None = None  # until its first text takes it
+        self.has_state = False  # its encrypted reasoning has passed
+        self.done = False
 
     def parts_of(self, kind: TextKind) -> dict[int, Progress]:
         return self.summary if kind is SUMMARY else self.content

@@ -6,17 +6,17 @@ No two events may share an object, so an item is written anew each time.
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 
 from ...answer.citations import clipped_to_part
+from ...core.conversion import Conversion
 from ...core.deltas import Builder
 from ...core.failure import Failure
 from ...core.paths import ROOT, Json
 from ...ir.parts import Citation, Compaction, File, HostedCall, HostedResult, Logprob, Native, Text, Thought, Whole
 from ...ir.response import Response, moved_to
-from ...ir.stream import LiveCall, LivePart, LiveText, StreamSetup, StreamWriter
+from ...ir.stream import LiveCall, LivePart, LiveText, StreamWriter
 from ..openai_common.annotations import write_logprobs
 from ..openai_common.errors import write_error
 from . import events
@@ -36,28 +36,28 @@ from .response_writer import write_final, write_opening
 from .wire import ARGUMENT_KEYS
 
 
-@dataclass(slots=True)
 class _Item:
     """An item that has been announced."""
 
-    id: str
-    index: int
-    write: Callable[[], Json] | None = None  # gives its final form, once it has ended
+    def __init__(self, id: str, index: int) -> None:
+        self.id = id
+        self.index = index
+        self.write: Callable[[], Json] | None = None  # gives its final form, once it has ended
 
     def address(self) -> Json:
         """The start of each event about it."""
         return {"type": None, "item_id": self.id, "output_index": self.index}
 
 
-@dataclass(slots=True)
 class _Part:
     """A text, a refusal or a summary within an item."""
 
-    live: LiveText
-    channel: Channel
-    address: Json  # the start of each event about it
-    citations: list[Citation] = field(default_factory=list)
-    logprobs: list[Logprob] = field(default_factory=list)
+    def __init__(self, live: LiveText, channel: Channel, address: Json) -> None:
+        self.live = live
+        self.channel = channel
+        self.address = address  # the start of each event about it
+        self.citations: list[Citation] = []
+        self.logprobs: list[Logprob] = []
 
     def write(self) -> Json:
         if self.channel is OUTPUT_TEXT:
@@ -66,9 +66,9 @@ class _Part:
 
 
 class ResponsesStreamWriter(StreamWriter):
-    def __init__(self, setup: StreamSetup) -> None:
-        super().__init__(setup)
-        self.numbers = count() if setup.numbered else None
+    def __init__(self, job: Conversion) -> None:
+        super().__init__(job)
+        self.numbers = count()
         self.response_id: str | None = None  # None until we have opened the response
         self.items: list[_Item] = []
         self.open_items: dict[LivePart, _Item] = {}  # of reasoning and calls
