@@ -1,16 +1,18 @@
 """What the Java library's API has beyond ours: converter ids and finish reasons."""
 
+from typing import Final
+
 from .core.errors import ConversionError
 from .core.format import Format
 from .ir.response import FILTERED, LENGTH, TOOL_CALLS, UNFINISHED
 from .pipeline.registry import PAIRS
 from .protocols.common.finishes import reason_of
 
-_BY_CONVERTER = {
+_BY_CONVERTER: Final = {
     pair.route.converter: pair.route for row in PAIRS.values() for pair in row.values() if pair.route.steps
 }
-_CHAT_WORDS = {TOOL_CALLS: "tool_calls", LENGTH: "length", UNFINISHED: "length", FILTERED: "content_filter"}
-_CLAUDE_WORDS = {TOOL_CALLS: "tool_use", LENGTH: "max_tokens", UNFINISHED: "max_tokens", FILTERED: "refusal"}
+_CHAT_WORDS: Final = {TOOL_CALLS: "tool_calls", LENGTH: "length", UNFINISHED: "length", FILTERED: "content_filter"}
+_CLAUDE_WORDS: Final = {TOOL_CALLS: "tool_use", LENGTH: "max_tokens", UNFINISHED: "max_tokens", FILTERED: "refusal"}
 
 
 def formats_of(converter: str) -> tuple[Format, Format]:

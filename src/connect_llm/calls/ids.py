@@ -12,6 +12,7 @@ import re
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Sequence, Set
 from functools import lru_cache
+from typing import Final
 
 from ..core.conversion import Conversion
 from ..core.digest import digest
@@ -21,9 +22,9 @@ from ..ir.parts import Call
 from ..ir.request import Round
 from ..ir.traits import IdRules
 
-_TAG = "_cl1"
-_TAGGED = re.compile(rf"(?P<stem>[A-Za-z0-9_-]+){_TAG}(?P<form>[pbn])(?P<issuer>[0-9a-f]{{4}})[0-9a-f]{{8}}")
-_PLAIN = re.compile(r"[A-Za-z0-9_-]+")
+_TAG: Final = "_cl1"
+_TAGGED: Final = re.compile(rf"(?P<stem>[A-Za-z0-9_-]+){_TAG}(?P<form>[pbn])(?P<issuer>[0-9a-f]{{4}})[0-9a-f]{{8}}")
+_PLAIN: Final = re.compile(r"[A-Za-z0-9_-]+")
 
 
 class ClientIds:

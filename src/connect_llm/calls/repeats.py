@@ -6,10 +6,11 @@ client cannot be taken back, so a stream holds such fragments, and these functio
 """
 
 from itertools import pairwise
+from typing import Final
 
 from ..core.jsontext import decode_exact
 
-_NO_ARGUMENTS = ("null", '""')
+_NO_ARGUMENTS: Final = ("null", '""')
 
 
 def opens_oddly(text: str) -> bool:

@@ -1,6 +1,6 @@
 """What a host can do about an error. It is kept apart from the cause, which is all that a client is told."""
 
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 
 class Advice(NamedTuple):
@@ -14,10 +14,10 @@ def _advise(verb: str, setting: str) -> Advice:
     return Advice(setting, f"{verb} {setting}")
 
 
-SET_MODEL = _advise("set", "context.upstream_model")
-SET_TOKEN_LIMIT = _advise("set", "Options.claude_default_max_tokens")
-DROP_SERVER_STATE = _advise("to go on without it, set", "Options.drop_server_state")
-GIVE_RESOLVER = _advise("give Connect a", "media_resolver")
-RAISE_DEPTH = _advise("raise", "Options.max_depth")
-RAISE_PAYLOAD_SIZE = _advise("raise", "Options.max_payload_bytes")
-RAISE_BUFFER_SIZE = _advise("raise", "Options.max_stream_buffer_bytes")
+SET_MODEL: Final = _advise("set", "context.upstream_model")
+SET_TOKEN_LIMIT: Final = _advise("set", "Options.claude_default_max_tokens")
+DROP_SERVER_STATE: Final = _advise("to go on without it, set", "Options.drop_server_state")
+GIVE_RESOLVER: Final = _advise("give Connect a", "media_resolver")
+RAISE_DEPTH: Final = _advise("raise", "Options.max_depth")
+RAISE_PAYLOAD_SIZE: Final = _advise("raise", "Options.max_payload_bytes")
+RAISE_BUFFER_SIZE: Final = _advise("raise", "Options.max_stream_buffer_bytes")

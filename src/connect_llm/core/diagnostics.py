@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Final
 
 from .format import Format
 
@@ -29,7 +30,7 @@ class Diagnostic:
 
 
 # Each code with its meaning. The tables in docs/diagnostics.md are generated from these two.
-ERRORS = {
+ERRORS: Final = {
     "responses_state_omitted": "Responses history, a stored prompt or background mode lives at the provider",
     "interactions_state_omitted": "Interactions history, an agent or background mode lives at the provider",
     "cached_content_omitted": "Gemini's cached content lives at the provider",
@@ -67,7 +68,7 @@ ERRORS = {
     "upstream_stream_failed": "The stream ended in an error",
     "upstream_stream_truncated": "The stream stopped with no sign of its end",
 }
-WARNINGS = {
+WARNINGS: Final = {
     "unsupported_request_field": "The target has no such request field",
     "unsupported_response_field": "The target has no such answer field",
     "prompt_cache_control_omitted": "The target has no such prompt cache setting",
@@ -152,4 +153,4 @@ WARNINGS = {
     "late_stream_content_ignored": "Content arrived after the finish",
     "unsupported_stream_event": "A stream event of an unknown type",
 }
-SEVERITY = dict.fromkeys(ERRORS, Severity.ERROR) | dict.fromkeys(WARNINGS, Severity.WARNING)
+SEVERITY: Final = dict.fromkeys(ERRORS, Severity.ERROR) | dict.fromkeys(WARNINGS, Severity.WARNING)

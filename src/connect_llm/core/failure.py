@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from .paths import At, Json
 
@@ -30,7 +30,7 @@ class Cause(Enum):
         return _BY_STATUS.get(status) or (Cause.BAD_REQUEST if 400 <= status < 500 else Cause.SERVER_FAULT)
 
 
-_BY_STATUS = {
+_BY_STATUS: Final = {
     401: Cause.BAD_KEY,
     402: Cause.NO_CREDIT,
     403: Cause.FORBIDDEN,

@@ -7,6 +7,7 @@ from .errors import wrong_type
 from .paths import At, Json, Number
 
 _LARGEST: Final = 2**64
+_SMALL: Final = 10**9  # Python compares numbers below this quickest
 
 
 def as_mapping(value: object, at: At) -> Json:
@@ -127,7 +128,7 @@ def count(holder: Json, key: str, at: At) -> int:
     value = holder.get(key)
     if value is None:
         return 0
-    if type(value) is int and 0 <= value < _LARGEST:
+    if type(value) is int and 0 <= value < _SMALL:
         return value
     return max(0, integer(holder, key, at) or 0)
 

@@ -5,7 +5,7 @@ import math
 import re
 import sys
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, Final
 
 from .errors import ConversionError
 
@@ -46,7 +46,7 @@ def _refuse_constant(name: str) -> None:
     raise ValueError(f"{name} is not a JSON number")
 
 
-_PLAIN = json.JSONDecoder(parse_float=_plain_float, parse_constant=_refuse_constant)
+_PLAIN: Final = json.JSONDecoder(parse_float=_plain_float, parse_constant=_refuse_constant)
 decode_plain = _PLAIN.raw_decode
 scan_plain: Callable[[str, int], tuple[Any, int]] = _PLAIN.scan_once  # type: ignore[attr-defined]
 decode_exact = json.JSONDecoder(parse_float=_exact_float, parse_constant=_refuse_constant).raw_decode
@@ -106,7 +106,7 @@ def whole_characters(text: str) -> str:
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_SURROGATE: Final = re.compile("[\ud800-\udfff]")
 
 
 def has_surrogate(text: str) -> bool:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Final
 
 from .errors import ConversionError
 
-_BASE64 = re.compile(r"[A-Za-z0-9+/]*={0,2}")
-_SAMPLE = 256
+_BASE64: Final = re.compile(r"[A-Za-z0-9+/]*={0,2}")
+_SAMPLE: Final = 256
 
 
 @dataclass(frozen=True, slots=True)

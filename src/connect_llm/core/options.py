@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
-from typing import TYPE_CHECKING, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Protocol
 
 from ..models.lookup import built_in_rules
 from ..models.names import LONGEST_NAME
@@ -29,31 +29,10 @@ class LossPolicy(StrEnum):
     STRICT = "strict"
 
 
-@runtime_checkable
 class Adapts(Protocol):
     """A profile need not subclass `ProviderProfile`; any object with this method serves."""
 
     def adapt(self, request: Json, adaptation: Adaptation, /) -> None: ...
-
-
-@runtime_checkable
-class RendersReasoning(Protocol):
-    renders_reasoning: bool
-
-
-@runtime_checkable
-class KeepsCacheControl(Protocol):
-    keeps_cache_control: bool
-
-
-@runtime_checkable
-class FitsStops(Protocol):
-    fits_stops: bool  # it cuts the stop sequences to the server's own limit
-
-
-@runtime_checkable
-class TakesTopK(Protocol):
-    takes_top_k: bool
 
 
 @dataclass(slots=True, kw_only=True)
@@ -107,6 +86,11 @@ class Options:
         if format and not isinstance(format, Format):
             format = Format.parse(format)
         return _built_in(model[-LONGEST_NAME:], format or "")  # the model stands at the end of a long name
+
+
+def profile_says(options: Options, flag: str) -> bool:
+    """One of the flags that `ProviderProfile` declares. A profile of another class may lack it."""
+    return options.provider_profile is not None and bool(getattr(options.provider_profile, flag, False))
 
 
 @lru_cache(maxsize=512)

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Final, NamedTuple, TypeAlias
 
 from .errors import ConversionError
 
-MODES = ("enabled", "disabled", "adaptive", "between_tools")
-EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra")
-_SUFFIX_EFFORTS = tuple(effort for effort in EFFORTS if effort != "ultra")  # that word may end a model's own name
-_INTEGER = re.compile(r"-?[0-9]{1,12}")
+MODES: Final = ("enabled", "disabled", "adaptive", "between_tools")
+EFFORTS: Final = ("none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra")
+_SUFFIX_EFFORTS: Final = tuple(
+    effort for effort in EFFORTS if effort != "ultra"
+)  # that word may end a model's own name
+_INTEGER: Final = re.compile(r"-?[0-9]{1,12}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +48,7 @@ class Intent:
         return not (self.mode or self.effort) and self.budget is None and self.include_thoughts is None
 
 
-NO_INTENT = Intent()
+NO_INTENT: Final = Intent()
 
 
 class ModelIntent(NamedTuple):

@@ -5,7 +5,7 @@ import marshal
 from collections.abc import Callable
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from .counts import USES, Counts
 from .errors import ConversionError, invalid
@@ -93,8 +93,8 @@ class Usage(NamedTuple):
         return f"Usage({', '.join(shown)})"
 
 
-NO_USAGE = Usage()
-_COUNTS = [name for name in Usage._fields if name not in ("source", "raw") and name not in USES]
+NO_USAGE: Final = Usage()
+_COUNTS: Final = [name for name in Usage._fields if name not in ("source", "raw") and name not in USES]
 _values_of = attrgetter(*Usage._fields)
 
 # An upstream's usage object, kept for whoever asks later. Most hosts never do, so it is not read until then. It is

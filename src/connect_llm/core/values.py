@@ -24,7 +24,7 @@ MAX_DEPTH, MAX_BYTES = 200, 256 * 2**20  # the defaults of `Options`
 # each level, this many fit in Python's default stack, so the two builds refuse the same values.
 _DEEPEST: Final = 400
 ALLOWANCE: Final = 250_000  # containers copied between audits; more than this may be one object shared many times
-_SPACE = " \t\r\n\ufeff"
+_SPACE: Final = " \t\r\n\ufeff"
 
 
 class NeedsAuditError(Exception):
@@ -119,7 +119,7 @@ class Values:
             if type(value) is dict:
                 copy = value.copy()
                 for key, item in value.items():
-                    if type(item) is not str and type(item) is not int:
+                    if type(item) is not str and type(item) is not int and item is not None:
                         copy[key] = self.copy(item, depth - 1)
                 return copy
             items = []

@@ -2,11 +2,12 @@
 
 import re
 from base64 import b64decode
+from typing import Final
 
 PDF, PLAIN_TEXT, UNKNOWN = "application/pdf", "text/plain", "application/octet-stream"
-WEB_IMAGES = frozenset({"image/png", "image/jpeg", "image/gif", "image/webp"})
-ALIASES = {"image/jpg": "image/jpeg", "audio/x-wav": "audio/wav", "audio/wave": "audio/wav"}
-_EXTENSIONS = {  # `mimetypes` reads the machine's files, so its answers differ among workers
+WEB_IMAGES: Final = frozenset({"image/png", "image/jpeg", "image/gif", "image/webp"})
+ALIASES: Final = {"image/jpg": "image/jpeg", "audio/x-wav": "audio/wav", "audio/wave": "audio/wav"}
+_EXTENSIONS: Final = {  # `mimetypes` reads the machine's files, so its answers differ among workers
     "pdf": PDF,
     "txt": PLAIN_TEXT,
     "md": "text/markdown",
@@ -25,14 +26,19 @@ _EXTENSIONS = {  # `mimetypes` reads the machine's files, so its answers differ 
     "mp3": "audio/mp3",
     "mp4": "video/mp4",
 }
-_OFFICE = ("application/msword", "application/vnd.ms-", "application/vnd.openxmlformats-", "application/vnd.oasis.")
-_TEXTUAL = re.compile(
+_OFFICE: Final = (
+    "application/msword",
+    "application/vnd.ms-",
+    "application/vnd.openxmlformats-",
+    "application/vnd.oasis.",
+)
+_TEXTUAL: Final = re.compile(
     r"text/.*|.*\+(?:json|xml|yaml)|message/rfc822|application/(?:x-)?"
     r"(?:json[l5]?|ndjson|xml|ya?ml|toml|csv|sql|graphql|(?:java|ecma|type|shell)script|sh|python(?:-code)?|ruby|perl"
     r"|(?:httpd-)?php|(?:la)?tex|subrip)"
 )
 # Containers such as MP4 and WebM are left out: their first bytes do not say whether they hold sound or pictures.
-_FIRST_BYTES = {
+_FIRST_BYTES: Final = {
     "image/png": re.compile(rb"\x89PNG\r\n\x1a\n"),
     "image/jpeg": re.compile(rb"\xff\xd8\xff"),
     PDF: re.compile(rb"%PDF-"),
@@ -46,8 +52,11 @@ _FIRST_BYTES = {
     "audio/mp3": re.compile(rb"ID3[\2\3\4]|\xff[\xe3\xf2\xf3\xfa\xfb]"),
     "audio/flac": re.compile(rb"fLaC[\0\x80]"),
 }
-_RAW_AUDIO = ("audio/pcm", "audio/l16")  # has no header, so it may start with any bytes
-_ALSO_RIGHT = {"audio/mp3": ("audio/mpeg", "audio/aac"), "image/heic": ("image/heif",)}  # labels for the same bytes
+_RAW_AUDIO: Final = ("audio/pcm", "audio/l16")  # has no header, so it may start with any bytes
+_ALSO_RIGHT: Final = {
+    "audio/mp3": ("audio/mpeg", "audio/aac"),
+    "image/heic": ("image/heif",),
+}  # labels for the same bytes
 
 
 def type_of_name(name: str) -> str:

@@ -54,7 +54,7 @@ class IdRules:
     takes_own_back: bool = True  # an id that it issued is good as it was, even if it issued it twice
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
 class RequestTraits:
     """For one model. A `File` test is asked before a URL is resolved, when the MIME type may be unknown, and after."""
 
@@ -97,6 +97,7 @@ class RequestTraits:
     system: bool = True  # there is a system prompt; if not, its text is the user's
     late_system: LateSystem = LateSystem.ANYWHERE  # where later system messages may stand
     plain_reasoning: PlainReasoning = PlainReasoning.NEVER  # whose unsigned reasoning it takes as history
+    tagged_reasoning: bool = False  # it may answer with reasoning between tags, which a prompt can also ask for
     dangling_reasoning: bool = True  # reasoning with nothing after it in its turn
     regrouped_reasoning: bool = True  # signed reasoning blocks side by side, though it did not send them so
 

@@ -4,7 +4,7 @@ from ..core.adaptation import Adaptation
 from ..core.conversion import Conversion
 from ..core.diagnostics import Severity
 from ..core.errors import ConversionError, misconfigured
-from ..core.options import Adapts, LossPolicy
+from ..core.options import LossPolicy
 from ..core.paths import Json
 from ..core.reasoning import Intent
 from ..core.result import ConversionResult
@@ -17,7 +17,7 @@ def adapt_request(body: Json, request: FittedRequest, intent: Intent, job: Conve
         _merge(body, job.values.detach(context.extra_body, "extra_body"))
     profile = options.provider_profile
     if profile is not None:
-        adapt = profile.adapt if isinstance(profile, Adapts) else profile
+        adapt = getattr(profile, "adapt", profile)
         if not callable(adapt):
             raise misconfigured("Options.provider_profile", "a profile, such as ProviderProfile.named(name)")
         adapt(body, Adaptation(job, intent, request.rules, request.notes))

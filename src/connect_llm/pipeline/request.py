@@ -9,7 +9,7 @@ from ..core.advice import SET_MODEL
 from ..core.conversion import Conversion
 from ..core.errors import invalid, misconfigured, wrong_type
 from ..core.losses import Losses
-from ..core.options import RendersReasoning
+from ..core.options import profile_says
 from ..core.paths import ROOT, Json
 from ..core.reasoning import NO_INTENT, Intent
 from ..core.result import ConversionResult
@@ -154,11 +154,12 @@ def _copy(
         protocol.read_reasoning(body, fitted, Reading(protocol.format, False, notes, job.values, Losses(job.route)))
         _settle_intent(fitted, job)
     has_preset = fitted.intent is context.reasoning
+    profile_writes_controls = profile_says(job.options, "renders_reasoning")
     if refits and protocol.copying.refit_request is not None:
         bare = _new_request(protocol, notes, job)
-        writes_controls = not (has_preset or _profile_writes_reasoning(job))
+        writes_controls = not (has_preset or profile_writes_controls)
         protocol.copying.refit_request(body, Refit(bare, protocol.request_traits(bare.rules), writes_controls, job))
-    if has_preset and not _profile_writes_reasoning(job):
+    if has_preset and not profile_writes_controls:
         protocol.copying.clear_reasoning(body)
         protocol.write_reasoning(body, fitted, job)
     return adapt_request(body, fitted, fitted.intent, job)
@@ -171,7 +172,7 @@ def _write_reasoning(target: WireProtocol, body: Json, request: FittedRequest, j
         if request.intent.include_thoughts:
             request.intent = with_thoughts_to_show(request)
     intent = request.intent
-    if job.options.provider_profile is not None and _profile_writes_reasoning(job):
+    if intent is not NO_INTENT and profile_says(job.options, "renders_reasoning"):
         request.intent = NO_INTENT
     target.write_reasoning(body, request, job)
     return intent
@@ -192,8 +193,3 @@ def _settle_intent(request: FittedRequest, job: Conversion) -> None:
                 "reasoning_overridden", request.intent_at, "the context's reasoning intent replaced the request's"
             )
         request.intent = preset
-
-
-def _profile_writes_reasoning(job: Conversion) -> bool:
-    profile: object = job.options.provider_profile
-    return isinstance(profile, RendersReasoning) and profile.renders_reasoning

@@ -1,5 +1,7 @@
 """What a request keeps when it cannot be copied, and is read and written anew in its own format."""
 
+from typing import Final
+
 from ..core.conversion import Conversion
 from ..core.fields import is_absent
 from ..core.paths import ROOT, Json
@@ -7,7 +9,7 @@ from ..ir.parts import Native
 from ..ir.reading import NativeFields, Reading
 
 # A writer adds these for a client of another format. One of its own would have said so.
-_ONLY_IF_ASKED = ("store", "stream_options")
+_ONLY_IF_ASKED: Final = ("store", "stream_options")
 
 
 def take_vendor_fields(given: Json, reading: Reading, job: Conversion) -> Json:

@@ -6,13 +6,14 @@ written like any other, in its own format.
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 
 from ..core.conversion import Conversion
 from ..core.fields import dicts_in
 from ..core.format import Format
 from ..core.paths import Json
 from ..ir.parts import File, FileKind
-from ..ir.request import USER, FittedRequest, Role
+from ..ir.request import USER, Role
 from ..ir.traits import Forcing, LateSystem, RequestTraits
 from .content import MEDIA_PARTS, url_starts_with
 from .dialect import Dialect
@@ -21,7 +22,8 @@ from .parameters import has_excess_stops
 from .tools import name_of
 
 
-def narrow(traits: RequestTraits, request: FittedRequest, dialect: Dialect, target: Format) -> RequestTraits:
+@lru_cache(maxsize=256)
+def narrow(traits: RequestTraits, dialect: Dialect, target: Format, has_output: bool) -> RequestTraits:
     if dialect.tool_name:
         both = f"(?=(?:{dialect.tool_name})$)(?:{traits.tool_name.pattern})"
         traits = replace(traits, tool_name=re.compile(both))
@@ -31,7 +33,7 @@ def narrow(traits: RequestTraits, request: FittedRequest, dialect: Dialect, targ
         traits = replace(traits, takes_url=lambda file: False)
     if not dialect.hosted_tools or (target is Format.OPENAI_CHAT and _refuses(dialect, "web_search_options")):
         traits = replace(traits, hosted={}, mcp_servers=False)
-    if request.output is not None:
+    if has_output:
         traits = _narrow_output(traits, dialect)
     if target is Format.OPENAI_CHAT:
         return traits  # its messages are fitted as written, which serves copies too

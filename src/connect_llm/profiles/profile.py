@@ -118,7 +118,8 @@ def traits_for(traits: RequestTraits, request: FittedRequest, job: Conversion) -
     profile = job.options.provider_profile
     if not isinstance(profile, _Compatible):
         return traits
-    return narrow(traits, request, profile.dialect_for(request.model, request.rules, job), job.route.target)
+    dialect = profile.dialect_for(request.model, request.rules, job)
+    return narrow(traits, dialect, job.route.target, request.output is not None)
 
 
 def refuses_copy(body: Json, job: Conversion) -> bool:

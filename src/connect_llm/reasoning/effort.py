@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import lru_cache
+from typing import Final
 
 from ..core.conversion import Conversion
 from ..core.errors import ConversionError, invalid
@@ -10,8 +11,8 @@ from ..core.reasoning import EFFORTS, NO_INTENT, Intent
 from ..ir.request import EXPECTED, FittedRequest
 from ..models.rules import EFFORT_SCALE
 
-_BUDGETS = {"minimal": 512, "low": 1024, "medium": 8192, "high": 24576, "xhigh": 32768, "max": 32768}
-_RANKS = {effort: rank for rank, effort in enumerate(EFFORTS)}
+_BUDGETS: Final = {"minimal": 512, "low": 1024, "medium": 8192, "high": 24576, "xhigh": 32768, "max": 32768}
+_RANKS: Final = {effort: rank for rank, effort in enumerate(EFFORTS)}
 _shared_intent = lru_cache(maxsize=256, typed=True)(Intent)  # there are few, and they are frozen
 
 

@@ -47,7 +47,7 @@ NEXT_FILE: Final = Owner.NEXT_FILE
 _OWNERS: Final = {owner.value: owner for owner in Owner}
 _STATE_KINDS: Final = {kind.value: kind for kind in StateKind}
 _ENCRYPTED: Final = StateKind.ENCRYPTED
-_ON_TEXT = (StateKind.SIGNATURE, StateKind.PHASE)
+_ON_TEXT: Final = (StateKind.SIGNATURE, StateKind.PHASE)
 _KINDS: Final[dict[str, tuple[str, ...]]] = {  # by owner, the kinds of state that it can have
     Owner.OWN_BLOCK: ("", StateKind.SIGNATURE, StateKind.REDACTED, StateKind.ENCRYPTED, StateKind.DETAILS),
     Owner.NEXT_TEXT: _ON_TEXT,

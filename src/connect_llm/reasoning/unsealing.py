@@ -18,13 +18,16 @@ from .adjacency import without_regrouped
 from .envelope import NEXT_CALL, NEXT_FILE, NEXT_TEXT, OWN_BLOCK, TAG, Entry, Owner, unseal
 from .tags import with_tags_in_text
 
-_PLACE = attrgetter("calls", "chars", "order")
+_PLACE: Final = attrgetter("calls", "chars", "order")
 _PHASE: Final = StateKind.PHASE
 _COMPACTION: Final = StateKind.COMPACTION
 _TAGS: Final = StateKind.TAGS
 _ANYONE: Final = PlainReasoning.ANYONE
 _NEVER: Final = PlainReasoning.NEVER
-_BARE_CODES = {StateKind.REDACTED: "redacted_thinking_omitted", StateKind.ENCRYPTED: "encrypted_reasoning_omitted"}
+_BARE_CODES: Final = {
+    StateKind.REDACTED: "redacted_thinking_omitted",
+    StateKind.ENCRYPTED: "encrypted_reasoning_omitted",
+}
 
 
 def has_reasoning(items: list[Message | Result]) -> bool:

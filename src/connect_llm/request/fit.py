@@ -1,7 +1,6 @@
 """Fitting a request to its target: the steps, in order."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from ..calls.ids import assign_upstream_ids
 from ..core.advice import DROP_SERVER_STATE
@@ -44,8 +43,6 @@ def fit_request(fitted: FittedRequest, reading: Reading, traits: RequestTraits, 
     if (output := fitted.output) is not None:
         notes.wants_json = True
         OutputPlanner(output, fitted, traits, job).fit(items)
-        if fitted.output is None:  # the answer is searched for a whole JSON value, so it must not continue one
-            traits = replace(traits, prefill=False)
     if reading.has_summary:
         items = since_compaction(items, job)
     if reading.has_natives:
@@ -57,7 +54,8 @@ def fit_request(fitted: FittedRequest, reading: Reading, traits: RequestTraits, 
             items = since_compaction(items, job)
     history = History(fitted, traits, job)
     history.repair(items)
-    notes.prompt = Prompt(fitted.system + items[-1:])
+    if traits.tagged_reasoning:
+        notes.prompt = Prompt(fitted.system + items[-1:])
     calls = history.calls
     if not (calls or fitted.tools or fitted.choice):
         return

@@ -128,12 +128,17 @@ class History:
         message.role = USER
 
     def _add_user_turns(self) -> None:
-        turns, traits, output = self._turns, self._traits, self._request.output
-        if not turns or (traits.user_first and message_of(turns[0]).role is not USER):
+        turns = self._turns
+        if not turns or (self._traits.user_first and message_of(turns[0]).role is not USER):
             turns.insert(0, self._filler_turn(message_of(turns[0]).at if turns else ROOT, "start"))
-        prefill = traits.prefill and (traits.prefill_with_output or output is None or output.schema is None)
-        if not prefill and _ends_in_speech(turns):
+        if _ends_in_speech(turns) and not self._takes_prefill():
             turns.append(self._filler_turn(message_of(turns[-1]).at, "end"))
+
+    def _takes_prefill(self) -> bool:
+        traits, output = self._traits, self._request.output
+        if output is None:  # an answer that is searched for a whole JSON value must not continue one
+            return traits.prefill and not self._request.notes.wants_json
+        return traits.prefill and (traits.prefill_with_output or output.schema is None)
 
     def _filler_turn(self, at: At, side: str) -> Message:
         message = f"the target needs a user turn with content at the conversation's {side}"

@@ -1,6 +1,6 @@
 """A request's token limit: what the target and the model take, the host's cap, and a default where one is needed."""
 
-from typing import TypeVar
+from typing import Final, TypeVar
 
 from ..core.advice import SET_TOKEN_LIMIT
 from ..core.conversion import Conversion
@@ -10,7 +10,9 @@ from ..ir.request import FittedRequest
 from ..ir.traits import RequestTraits
 
 _Number = TypeVar("_Number", bound=Number)
-_LONGEST_UNSTREAMED = 21_000  # above it Anthropic's SDKs expect an answer to take over ten minutes, and demand a stream
+_LONGEST_UNSTREAMED: Final = (
+    21_000  # above it Anthropic's SDKs expect an answer to take over ten minutes, and demand a stream
+)
 
 
 def fit_limit(request: FittedRequest, traits: RequestTraits, job: Conversion) -> int:

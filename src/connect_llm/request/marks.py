@@ -3,12 +3,14 @@
 See https://platform.claude.com/docs/en/build-with-claude/prompt-caching.
 """
 
+from typing import Final
+
 from ..core.conversion import Conversion
 from ..core.paths import Json
 from ..ir.parts import CacheMark
 
-_MOST_MARKS = 4
-_LONG_LIFE = "1h"
+_MOST_MARKS: Final = 4
+_LONG_LIFE: Final = "1h"
 
 
 class PlacedMark:

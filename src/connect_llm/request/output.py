@@ -8,6 +8,8 @@
 What the answer must undo is left in the notes, for `answer/editing.py`.
 """
 
+from typing import Final
+
 from ..core.conversion import Conversion
 from ..core.paths import Json
 from ..ir.parts import Hosted, ToolKey
@@ -20,8 +22,8 @@ from ..schemas.root import ROOT_KEYWORDS
 from ..schemas.wrapping import require_all, wrap
 from .instructions import add_instruction
 
-_ANSWER_TOOL = "json_answer"
-_ANSWER_TOOL_PURPOSE = "Give your final answer. Call this once, when you need no other tool."
+_ANSWER_TOOL: Final = "json_answer"
+_ANSWER_TOOL_PURPOSE: Final = "Give your final answer. Call this once, when you need no other tool."
 
 
 def json_instruction(schema: Json | None, job: Conversion) -> str:

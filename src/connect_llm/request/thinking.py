@@ -7,6 +7,7 @@ See https://platform.claude.com/docs/en/build-with-claude/extended-thinking and 
 
 from collections.abc import Callable, Mapping
 from enum import Enum, auto
+from typing import Final
 
 from ..core.conversion import Conversion
 from ..core.errors import misconfigured
@@ -23,9 +24,9 @@ from ..reasoning.effort import (
 )
 from .limit import highest_limit
 
-_LEAST_BUDGET = 1024
-_LEAST_TOP_P = 0.95  # that Claude takes while it thinks
-_SAMPLING = ("temperature", "top_p", "top_k")
+_LEAST_BUDGET: Final = 1024
+_LEAST_TOP_P: Final = 0.95  # that Claude takes while it thinks
+_SAMPLING: Final = ("temperature", "top_p", "top_k")
 
 
 class ThinkingMode(Enum):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from operator import attrgetter
+from typing import Final
 
 from ..calls.aliases import rename_arguments
 from ..calls.arguments import as_object, as_text
@@ -18,9 +19,9 @@ from ..schemas.limits import StrictBudget
 from ..schemas.rules import RequestLimits
 from .hosted import reserved_names
 
-_DEFINITION = attrgetter("schema", "grammar", "strict", "description")
-_LONGEST_NAME = 64
-_ILLEGAL = re.compile(r"[^A-Za-z0-9_-]")
+_DEFINITION: Final = attrgetter("schema", "grammar", "strict", "description")
+_LONGEST_NAME: Final = 64
+_ILLEGAL: Final = re.compile(r"[^A-Za-z0-9_-]")
 
 
 class ToolNames:

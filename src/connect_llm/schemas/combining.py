@@ -1,14 +1,14 @@
 """Writing as one node what several say together, for a provider that has no `allOf` or wants `$ref` alone."""
 
-from typing import Any
+from typing import Any, Final
 
 from ..core.paths import Json
 from ..core.values import Values
 from .keywords import CONSTRAINTS, types_of
 from .references import definitions_of, looping
 
-_MOST_GROWTH = 10  # what is repeated, as a multiple of the schema's size
-_TIGHTER = {
+_MOST_GROWTH: Final = 10  # what is repeated, as a multiple of the schema's size
+_TIGHTER: Final = {
     **dict.fromkeys(("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties"), max),
     **dict.fromkeys(("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties"), min),
 }

@@ -7,7 +7,7 @@ from ..core.errors import wrong_type
 from ..core.paths import At, Json
 from ..core.values import NeedsAuditError
 from .drafts import lift_required, upgrade
-from .keywords import COUNTS, NAMED, NESTED, NUMBERS, UNIONS, advise, types_of
+from .keywords import COUNTS, DEFINITIONS, NAMED, NESTED, NUMBERS, UNIONS, advise, types_of
 from .openapi import from_openapi
 from .patterns import uses_any
 from .rules import SchemaRules
@@ -24,7 +24,11 @@ _FLAT: Final[dict[str, type]] = {
     "additionalProperties": bool,
 }
 # With a value of this type, a keyword is valid once the value has been copied.
-_DEEP: Final[dict[str, type]] = {"properties": dict, "items": dict, "$defs": dict, "enum": list}
+_DEEP: Final[dict[str, type]] = {
+    **dict.fromkeys(("properties", "items", "additionalProperties", "propertyNames", *DEFINITIONS), dict),
+    **dict.fromkeys(("enum", "examples"), list),
+    **dict.fromkeys(NUMBERS, float),
+}
 _DYNAMIC: Final = ("$dynamicRef", "$dynamicAnchor", "$recursiveRef", "$recursiveAnchor", "$vocabulary")
 
 

@@ -1,12 +1,14 @@
 """Making one node valid in draft 2020-12. Claude and OpenAI check tools against it, and one fault fails a request."""
 
+from typing import Final
+
 from ..core.paths import Json
 from ..core.values import Values
 from .keywords import COUNTS, NAMED, NESTED, NUMBERS, UNIONS, advise, properties_of, required_of
 from .openapi import allow_null, unquoted
 
 # Hand-written schemas borrow the names of types from programming languages.
-_TYPE_NAMES = {
+_TYPE_NAMES: Final = {
     spelling: name
     for name, others in {
         "string": ("str", "text"),
@@ -19,9 +21,9 @@ _TYPE_NAMES = {
     }.items()
     for spelling in (name, *others)
 }
-_LISTS = frozenset({*UNIONS, "prefixItems"})
+_LISTS: Final = frozenset({*UNIONS, "prefixItems"})
 # What the meta-schema lets each keyword hold: https://json-schema.org/draft/2020-12/schema
-_VALUE_TYPES: dict[str, tuple[type, ...]] = {
+_VALUE_TYPES: Final[dict[str, tuple[type, ...]]] = {
     **dict.fromkeys(NESTED, (dict, bool)),
     **dict.fromkeys((*NAMED, "dependentRequired"), (dict,)),
     **dict.fromkeys((*_LISTS, "required", "enum", "examples"), (list,)),
@@ -31,8 +33,8 @@ _VALUE_TYPES: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(("uniqueItems", "deprecated", "readOnly", "writeOnly"), (bool,)),
     "type": (str, list),
 }
-_EXCLUSIVE = {"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum"}
-_MAYBE_OLD = frozenset({"items", "additionalItems", "dependencies", "id", "$id", "required", *_EXCLUSIVE})
+_EXCLUSIVE: Final = {"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum"}
+_MAYBE_OLD: Final = frozenset({"items", "additionalItems", "dependencies", "id", "$id", "required", *_EXCLUSIVE})
 
 
 class Changes:
@@ -133,9 +135,9 @@ def _name_types(node: Json, advice: Json, changes: Changes) -> None:
     given = node["type"]
     listed = given if isinstance(given, list) else [given]
     spellings = [str(one).lower() if one is None or isinstance(one, str) else "" for one in listed]
-    if spellings and all(one in _TYPE_NAMES for one in spellings):
-        names = list(dict.fromkeys(_TYPE_NAMES[one] for one in spellings))
-        node["type"] = names if isinstance(given, list) else names[0]
+    names = dict.fromkeys(map(_TYPE_NAMES.get, spellings))
+    if names and None not in names:
+        node["type"] = list(names) if isinstance(given, list) else _TYPE_NAMES[spellings[0]]
         return
     del node["type"]
     if "any" not in spellings:  # draft 3's word for no type

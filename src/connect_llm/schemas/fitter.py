@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from enum import Enum, auto
+from typing import Final
 
 from ..core.conversion import Conversion
 from ..core.fields import as_mapping
@@ -16,7 +17,9 @@ from .references import gather_definitions, is_definition, resolve
 from .root import ROOT_KEYWORDS, RootMerger
 from .rules import SchemaRules, Subset
 
-_NO_OBJECT = frozenset({"enum", "const", "items", "prefixItems"})  # a root with no type but one of these is no object
+_NO_OBJECT: Final = frozenset(
+    {"enum", "const", "items", "prefixItems"}
+)  # a root with no type but one of these is no object
 
 
 class Verdict(Enum):
@@ -29,7 +32,7 @@ class Verdict(Enum):
     CANNOT_BE_HELD = auto()  # it would refuse the schema as an output format
 
 
-_STRICT = (Verdict.ENFORCED, Verdict.PARTLY_ENFORCED)
+_STRICT: Final = (Verdict.ENFORCED, Verdict.PARTLY_ENFORCED)
 
 
 class FittedSchema:
@@ -128,7 +131,7 @@ class SchemaFitter:
         subset = self.rules.tools
         if subset is None or (self.rules.only_intricate_tools and not self.copier.intricate):
             return root
-        narrower = Narrower(root, subset, at, self.job)
+        narrower = self._narrower(root, subset, at)
         try:
             narrowed = narrower.narrowed()
         except UnfitError as error:
@@ -145,14 +148,14 @@ class SchemaFitter:
         subset = self.rules.tools
         if self.rules.loose_output:
             with suppress(UnfitError):
-                loose = root if subset is None else Narrower(root, subset, at, self.job).narrowed()
+                loose = root if subset is None else self._narrower(root, subset, at).narrowed()
                 return FittedSchema(loose, Verdict.UNENFORCED, reason)
         return FittedSchema(root, Verdict.CANNOT_BE_HELD, reason)
 
     def _enforced(self, root: Json, subset: Subset, at: At) -> FittedSchema:
         if self.merged_union:
             raise UnfitError("its root is a union")
-        narrower = Narrower(root, subset, at, self.job)
+        narrower = self._narrower(root, subset, at)
         narrowed = narrower.narrowed()
         limits = self.rules.size_limits
         if limits is not None and (excess := exceeded_size(narrowed, narrower.written, limits)):
@@ -160,3 +163,6 @@ class SchemaFitter:
         if narrower.loosened:
             return FittedSchema(narrowed, Verdict.PARTLY_ENFORCED, narrower.losses())
         return FittedSchema(narrowed, Verdict.ENFORCED)
+
+    def _narrower(self, root: Json, subset: Subset, at: At) -> Narrower:
+        return Narrower(root, bool(self.copier.references), subset, at, self.job)

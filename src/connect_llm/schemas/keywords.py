@@ -16,7 +16,9 @@ NESTED: Final = frozenset(
 )
 _HOLDERS: Final = NAMED | NESTED
 NUMBERS: Final = frozenset({"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"})
-COUNTS = frozenset(bound + what for bound in ("min", "max") for what in ("Length", "Items", "Properties", "Contains"))
+COUNTS: Final = frozenset(
+    bound + what for bound in ("min", "max") for what in ("Length", "Items", "Properties", "Contains")
+)
 # Keywords that rule values out.
 CONSTRAINTS: Final = (_HOLDERS | NUMBERS | COUNTS).difference(DEFINITIONS) | frozenset(
     {"type", "enum", "const", "format", "pattern", "required", "dependentRequired", "uniqueItems", "$ref"}

@@ -1,20 +1,23 @@
 """Nodes that list their values, with `enum` or `const`."""
 
+from collections.abc import Sequence
+from typing import Final
+
 from ..core.paths import Json
 from .keywords import CONSTRAINTS, types_of
 
-_TYPES: dict[type, str] = {
-    bool: "boolean",
-    int: "integer",
-    float: "number",
-    str: "string",
-    list: "array",
-    dict: "object",
-}
+_TYPES: Final[Sequence[tuple[type, str]]] = (
+    (str, "string"),
+    (bool, "boolean"),
+    (int, "integer"),
+    (float, "number"),
+    (list, "array"),
+    (dict, "object"),
+)
 
 
 def type_of(value: object) -> str:
-    for kind, name in _TYPES.items():
+    for kind, name in _TYPES:
         if isinstance(value, kind):
             return name
     return "null"

@@ -40,7 +40,9 @@ _ALL_TYPES: Final = ("string", "number", "boolean", "object", "array", "null")
 # Every provider takes a bare `true` or `false` in these.
 _SWITCHES: Final = frozenset({"additionalProperties", "unevaluatedProperties", "unevaluatedItems"})
 _SCALARS: Final = ("string", "number", "integer", "boolean", "null")
+_CONTAINERS: Final = frozenset({dict, list})
 _ALWAYS_TAKEN: Final = frozenset({"type", "title", "description"})  # by every subset
+_OPTIONAL: Final = Recursion.OPTIONAL
 # A step is taken only for a node that has its type, or one of its keywords.
 _ALTERNATIVES: Final = frozenset({"oneOf", "anyOf", "enum", "const"})
 _OF_ARRAYS: Final = frozenset({"items", "prefixItems"})
@@ -51,41 +53,49 @@ _JUDGED_BY_VALUE: Final = frozenset({"format", "minItems", "pattern", "enum", "c
 class Narrower:
     """Serves one schema, whose references all lead to its root or its definitions. It leaves that schema as it is."""
 
-    def __init__(self, root: Json, subset: Subset, at: At, job: Conversion) -> None:
-        self.root = root
+    def __init__(self, root: Json, has_references: bool, subset: Subset, at: At, job: Conversion) -> None:
+        self.has_references = has_references
         self.subset = subset
         self.at = at
         self.job = job
         self.loosened: dict[str, None] = {}  # the keywords that no longer hold as they did
-        self.used = ["#"]  # the references that have been written; rewriting a definition may add more
+        self.used: list[str] = []  # the references that have been written; rewriting a definition may add more
         self.written: list[Json] = []  # the result's nodes but for bare scalars, so that counting them takes no walk
         self.combiner = Combiner(root, self.loosened, job.values)
 
     def narrowed(self) -> Json:
         """Raises `UnfitError`. Definitions that nothing refers to are left out."""
-        fitted: dict[str, Any] = {}  # by reference
         try:
-            for reference in self.used:
-                if reference not in fitted:
-                    fitted[reference] = self._node(self._optional_loops(reference), self.job.values.max_depth)
+            root: Any = self._definition("#")
+            if self.used:
+                self._add_definitions(root)
         except RecursionError:
             raise UnfitError("it nests too deeply") from None
-        root: Json = fitted.pop("#")
+        narrowed: Json = root
+        shares_nodes = self.combiner.copied_size > 0
+        return self.job.values.detach(narrowed, self.at) if shares_nodes else narrowed
+
+    def _add_definitions(self, root: Json) -> None:
+        fitted: dict[str, object] = {}  # by reference
+        for reference in self.used:
+            if reference != "#" and reference not in fitted:
+                fitted[reference] = self._definition(reference)
         for reference in self.combiner.definitions:
             if reference in fitted:
                 _, key, name = reference.split("/", 2)
                 root.setdefault(key, {})[name] = fitted[reference]
-        shares_nodes = self.combiner.copied_size > 0
-        return self.job.values.detach(root, self.at) if shares_nodes else root
+
+    def _definition(self, reference: str) -> object:
+        schema = self.combiner.definitions.get(reference, True)
+        if self.subset.recursion is _OPTIONAL and self.has_references and reference in self.combiner.looping:
+            schema = self._optional_loops(schema)
+        return self._node(schema, self.job.values.max_depth)
 
     def losses(self) -> str:
         return f"the target cannot enforce {', '.join(self.loosened)} as given"
 
-    def _optional_loops(self, reference: str) -> object:
-        """A definition, made to end its recursion with an absent property if the provider needs that."""
-        schema = self.combiner.definitions.get(reference, True)
-        if self.subset.recursion is not Recursion.OPTIONAL or reference not in self.combiner.looping:
-            return schema
+    def _optional_loops(self, schema: Json) -> Json:
+        """A definition, made to end its recursion with an absent property."""
         properties, required, looping = properties_of(schema), required_of(schema), self.combiner.looping
         loops = {name: None for name in required if not looping.isdisjoint(references_in(properties.get(name)))}
         if loops:
@@ -123,10 +133,12 @@ class Narrower:
             if "anyOf" in node:
                 raise UnfitError("it asks for two unions at once")
             node["anyOf"] = node.pop("oneOf")
-        self._distribute(node)
+        if "anyOf" in node:
+            self._distribute(node)
         if "anyOf" not in node and values_of(node):
             node = self._literals(node)
-            self._distribute(node)  # its values may have become a union
+            if "anyOf" in node:  # its values have become a union
+                self._distribute(node)
         return node
 
     def _takes(self, key: object) -> bool:
@@ -152,7 +164,7 @@ class Narrower:
 
     def _literals(self, node: Json) -> Json:
         subset, values = self.subset, values_of(node)
-        if subset.closed and any(isinstance(value, (dict, list)) for value in values):
+        if subset.closed and not _CONTAINERS.isdisjoint(map(type, values)):
             node = as_shapes(node)
             advise(node, {"enum": values}, self.job.values)
             return node
@@ -170,7 +182,7 @@ class Narrower:
 
     def _distribute(self, node: Json) -> None:
         """Move the constraints beside a union into its branches, if the union must stand alone."""
-        if "anyOf" not in node or not self.subset.lone_unions:
+        if not self.subset.lone_unions:
             return
         shared = {key: value for key, value in node.items() if key in CONSTRAINTS and key != "anyOf"}
         if not shared:
@@ -221,17 +233,17 @@ class Narrower:
 
     def _object(self, node: Json, is_object: bool) -> None:
         subset, properties = self.subset, properties_of(node)
-        if subset.no_booleans and False in properties.values():
-            node["properties"] = properties = {name: one for name, one in properties.items() if one is not False}
-        required = required_of(node)
-        if subset.closed and is_object:
-            self._close(node, required)
-        elif subset.closed:
+        if subset.closed and not is_object:
             for key in _OF_OBJECTS:  # they say nothing of other types
                 node.pop(key, None)
             return
-        if subset.declared_required and (is_object or "properties" in node) and not properties.keys() >= set(required):
-            undeclared = [name for name in required if name not in properties]
+        if subset.no_booleans and False in properties.values():
+            node["properties"] = properties = {name: one for name, one in properties.items() if one is not False}
+        required = node.get("required", ())
+        undeclared = [name for name in required if name not in properties]
+        if subset.closed:
+            self._close(node, bool(undeclared))
+        if undeclared and subset.declared_required and (is_object or "properties" in node):
             node["required"] = required = [name for name in required if name in properties]
             self._advise(node, {"required": undeclared})
         if subset.refused_characters and self._has_refused_characters(properties):
@@ -239,12 +251,10 @@ class Narrower:
         if subset.all_required and is_object and len(required) < len(properties):
             raise UnfitError("it has an optional property")
 
-    def _close(self, node: Json, required: list[str]) -> None:
+    def _close(self, node: Json, requires_others: bool) -> None:
         """Forbid the keys that an object does not list. One that lives by such keys is a map, and cannot be closed."""
         others, properties = node.get("additionalProperties"), node.setdefault("properties", {})
-        is_map = others is not False and not (
-            properties and others in (None, True, {}) and properties.keys() >= set(required)
-        )
+        is_map = others is not False and (requires_others or not properties or others not in (None, True, {}))
         if is_map or node.get("patternProperties"):
             raise UnfitError("it has a map, whose keys are open")
         if others is not None and others is not False:
@@ -257,9 +267,11 @@ class Narrower:
         advice: Json = {}
         taken = self.subset.keywords
         for key, value in node.items():
-            if key in DEFINITIONS:
+            if key in _ALWAYS_TAKEN:
+                kept[key] = value
+            elif key in DEFINITIONS:
                 continue
-            if (taken is not None and key not in taken) or (key in _JUDGED_BY_VALUE and not self._allows(key, value)):
+            elif (taken is not None and key not in taken) or (key in _JUDGED_BY_VALUE and not self._allows(key, value)):
                 if key not in BOOKKEEPING and not (key == "uniqueItems" and value is False):
                     advice[key] = value
             elif key in NAMED:

@@ -15,7 +15,9 @@ _RENAMED: Final[Json] = {
     "additional_properties": "additionalProperties",
     "property_ordering": "propertyOrdering",
 } | {f"{name[:3]}_{name[3:].lower()}": name for name in _COUNTS}
-_SAME = frozenset({"type", "description", "properties", "required", "items", "title"})  # most nodes have only these
+_SAME: Final = frozenset(
+    {"type", "description", "properties", "required", "items", "title"}
+)  # most nodes have only these
 
 
 def from_openapi(schema: Json) -> Json:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import lru_cache
+from typing import Final
 
 
 class Syntax(Enum):
@@ -14,10 +15,10 @@ class Syntax(Enum):
     NOT_PYTHON = auto()  # of other dialects, such as `\p{L}`, `(?<name>...)`, `[^]` and `[\w-.]`
 
 
-_LONGEST_REPEAT = 256  # providers name no figure, only "large ranges"
-_LONGEST_REMEMBERED = 1000  # characters of a pattern
-_FOREIGN_ESCAPE = r"\\(?:[ceghijklmopqyzCEFGHIJKLMOPQRTVXY]|[ux]\{)"
-_OUTSIDE_CLASS = re.compile(
+_LONGEST_REPEAT: Final = 256  # providers name no figure, only "large ranges"
+_LONGEST_REMEMBERED: Final = 1000  # characters of a pattern
+_FOREIGN_ESCAPE: Final = r"\\(?:[ceghijklmopqyzCEFGHIJKLMOPQRTVXY]|[ux]\{)"
+_OUTSIDE_CLASS: Final = re.compile(
     rf"(?P<NOT_PYTHON>{_FOREIGN_ESCAPE}|\(\?<(?![=!])|\[\^\])"
     r"|(?P<LOOKAROUND>\(\?<?[=!])"
     r"|(?P<BACKREFERENCE>\\[1-9]|\(\?P=)"
@@ -27,7 +28,7 @@ _OUTSIDE_CLASS = re.compile(
     r"|\\.",
     re.DOTALL,
 )
-_INSIDE_CLASS = re.compile(rf"(?P<foreign>{_FOREIGN_ESCAPE}|\\[dswDSW]-.)|\\.", re.DOTALL)
+_INSIDE_CLASS: Final = re.compile(rf"(?P<foreign>{_FOREIGN_ESCAPE}|\\[dswDSW]-.)|\\.", re.DOTALL)
 
 
 def uses_any(pattern: str, refused: frozenset[Syntax]) -> bool:

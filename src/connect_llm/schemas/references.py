@@ -2,15 +2,16 @@
 
 import re
 from collections import defaultdict
+from typing import Final
 from urllib.parse import unquote
 
 from ..core.paths import Json
 from .keywords import ANNOTATIONS, CONSTRAINTS, DEFINITIONS, children, nodes, without_definitions
 
-_DEFINITION = re.compile(r"#/(\$defs|definitions)/([^/~%]+)")
-_NAME_KEYS = ("$id", "id", "$anchor")
-_KEYWORDS = CONSTRAINTS | ANNOTATIONS | {*DEFINITIONS}
-_UNSAFE = re.compile(r"[^A-Za-z0-9_.-]")
+_DEFINITION: Final = re.compile(r"#/(\$defs|definitions)/([^/~%]+)")
+_NAME_KEYS: Final = ("$id", "id", "$anchor")
+_KEYWORDS: Final = CONSTRAINTS | ANNOTATIONS | {*DEFINITIONS}
+_UNSAFE: Final = re.compile(r"[^A-Za-z0-9_.-]")
 
 
 def is_definition(root: Json, reference: str, only_defs: bool) -> bool:

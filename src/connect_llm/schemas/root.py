@@ -1,6 +1,7 @@
 """Turning a schema whose root is a reference or a union into one plain object."""
 
 from dataclasses import dataclass
+from typing import Final
 
 from ..core.conversion import Conversion
 from ..core.errors import ConversionError, invalid
@@ -8,8 +9,8 @@ from ..core.paths import At, Json
 from .keywords import DEFINITIONS, UNIONS, properties_of, required_of, types_of
 from .references import definitions_of
 
-ROOT_KEYWORDS = frozenset({"$ref", *UNIONS})
-_MOST_WORK = 1_000_000  # names and keywords carried up from the branches
+ROOT_KEYWORDS: Final = frozenset({"$ref", *UNIONS})
+_MOST_WORK: Final = 1_000_000  # names and keywords carried up from the branches
 
 
 @dataclass(slots=True)

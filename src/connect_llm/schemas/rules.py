@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from typing import Final
 
 from .keywords import ANNOTATIONS
 from .patterns import Syntax
@@ -79,13 +80,13 @@ class SchemaRules:
     reference_code: str = "schema_keyword_approximated"  # the diagnostic for a reference that leads nowhere
 
 
-_STRUCTURE = frozenset(
+_STRUCTURE: Final = frozenset(
     {"type", "title", "description", "properties", "required", "additionalProperties", "items", "anyOf", "enum", "$ref"}
 )
-_FORMATS = frozenset({"date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"})
+_FORMATS: Final = frozenset({"date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"})
 
 # https://platform.claude.com/docs/en/build-with-claude/structured-outputs/schema-rules
-_CLAUDE_STRICT = Subset(
+_CLAUDE_STRICT: Final = Subset(
     keywords=_STRUCTURE | {"const", "default", "format", "pattern", "minItems"},
     formats=_FORMATS | {"uri"},
     refused_syntax=frozenset(Syntax),
@@ -99,7 +100,7 @@ _CLAUDE_STRICT = Subset(
     lone_unions=True,
     one_type_enums=True,  # "Enum value 'low' does not match declared type '['string', 'null']'"
 )
-CLAUDE = SchemaRules(
+CLAUDE: Final = SchemaRules(
     plain_root=True,  # "input_schema does not support oneOf, allOf, or anyOf at the top level"
     plain_argument_names=True,  # "Property keys should match pattern '^[a-zA-Z0-9_.-]{1,64}$'"
     strict=_CLAUDE_STRICT,
@@ -108,12 +109,12 @@ CLAUDE = SchemaRules(
     request_limits=RequestLimits(tools=20, optional=24, unions=16),
 )
 # Opus and Sonnet from 5.6 on, by pydantic-ai's Anthropic profile.
-CLAUDE_RAISED_LIMITS = replace(CLAUDE, request_limits=RequestLimits(tools=256))
+CLAUDE_RAISED_LIMITS: Final = replace(CLAUDE, request_limits=RequestLimits(tools=256))
 # Other models behind Converse: https://docs.aws.amazon.com/bedrock/latest/userguide/structured-output.html
-BEDROCK = replace(CLAUDE, plain_argument_names=False, request_limits=None)
+BEDROCK: Final = replace(CLAUDE, plain_argument_names=False, request_limits=None)
 
 # https://developers.openai.com/api/docs/guides/structured-outputs#supported-schemas
-_OPENAI_STRICT = Subset(
+_OPENAI_STRICT: Final = Subset(
     keywords=_STRUCTURE
     | {"const", "format", "pattern", "minLength", "maxLength", "minItems", "maxItems", "prefixItems"}
     | {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"},
@@ -128,7 +129,7 @@ _OPENAI_STRICT = Subset(
     no_booleans=True,
     lone_unions=True,  # an object beside `anyOf` would have to be closed against its own branches
 )
-OPENAI = SchemaRules(
+OPENAI: Final = SchemaRules(
     # "schema must have type 'object' and not have 'oneOf'/'anyOf'/'allOf'/'enum'/'not' at the top level"
     plain_root=True,
     root_refuses=frozenset({"enum", "const", "not"}),
@@ -145,17 +146,17 @@ OPENAI = SchemaRules(
 )
 
 # google-genai, `GenerationConfig.response_json_schema`. Gemini ignores the constraints that are not listed there.
-_GEMINI_KEYWORDS = (
+_GEMINI_KEYWORDS: Final = (
     _STRUCTURE
     | ANNOTATIONS
     | {"format", "prefixItems", "minItems", "maxItems", "minimum", "maximum", "oneOf", "propertyOrdering"}
 )
-_GEMINI_TOOLS = Subset(
+_GEMINI_TOOLS: Final = Subset(
     beside_reference=frozenset({"description", "default"}),  # "only description and default can be set alongside it"
     declared_required=True,  # "required[0]: property is not defined"
     const_as_enum=True,
 )
-GEMINI = SchemaRules(
+GEMINI: Final = SchemaRules(
     only_defs=True,
     tools=_GEMINI_TOOLS,
     strict=_GEMINI_TOOLS,  # its VALIDATED mode takes the same schemas
@@ -172,7 +173,7 @@ GEMINI = SchemaRules(
 )
 # Gemini behind Chat. Gateways pass a tool on as google-genai's `Schema`, where a keyword such as `exclusiveMinimum` is
 # an "Unknown name": https://github.com/theopenco/llmgateway/issues/1763
-GEMINI_CHAT = replace(
+GEMINI_CHAT: Final = replace(
     GEMINI,
     plain_root=True,
     tools=replace(
@@ -185,7 +186,7 @@ GEMINI_CHAT = replace(
 )
 
 # Kimi answers "not a valid moonshot flavored json schema". https://github.com/vercel/ai/pull/18921
-KIMI = SchemaRules(
+KIMI: Final = SchemaRules(
     plain_root=True,
     root_refuses=frozenset({"enum", "const"}),  # either would give the root another type
     only_defs=True,  # "references must start with #/$defs/"
@@ -201,6 +202,6 @@ KIMI = SchemaRules(
 
 # llama.cpp makes a grammar of any schema, and Ollama of an output schema. That fails for a property whose schema is
 # `true`, which Ollama refuses in a tool too, and for a pattern that is not anchored.
-_GRAMMAR = Subset(no_booleans=True, anchored_patterns=True)
-OLLAMA = SchemaRules(tools=Subset(no_booleans=True), output=_GRAMMAR)
-LLAMA_CPP = SchemaRules(tools=_GRAMMAR, output=_GRAMMAR)
+_GRAMMAR: Final = Subset(no_booleans=True, anchored_patterns=True)
+OLLAMA: Final = SchemaRules(tools=Subset(no_booleans=True), output=_GRAMMAR)
+LLAMA_CPP: Final = SchemaRules(tools=_GRAMMAR, output=_GRAMMAR)

@@ -4,6 +4,8 @@ A block, a tool or an event is an object with one key, which names its kind. The
 stream. One API serves many makers' models, so much depends on the model's rules.
 """
 
+from typing import Final
+
 from ...core.format import Format
 from ..base import Copying, WireProtocol
 from . import errors, reasoning, same_format, wire
@@ -18,7 +20,7 @@ from .stream_reader import BedrockStreamReader
 from .stream_writer import BedrockStreamWriter
 from .usage import USAGE
 
-PROTOCOL: WireProtocol = WireProtocol(
+PROTOCOL: Final[WireProtocol] = WireProtocol(
     format=Format.BEDROCK,
     aliases=("converse",),
     endpoint=ENDPOINT,

@@ -1,6 +1,7 @@
 """The service tier and the metadata of a request. The limits are those of botocore's model of the service."""
 
 import re
+from typing import Final
 
 from ...core import fields
 from ...core.conversion import Conversion
@@ -9,10 +10,10 @@ from ...ir.reading import Reading, Shape
 from ...ir.request import FittedRequest, Given, Request
 from ..common.settings import report_setting
 
-_TIER = Shape({"type"})
-_TIERS = {"default": "default", "flex": "flex", "priority": "priority", "fast": "priority"}
-_WORD = re.compile(r"[a-zA-Z0-9\s:_@$#=/+,.-]{0,256}", re.ASCII)
-_MOST_METADATA = 16
+_TIER: Final = Shape({"type"})
+_TIERS: Final = {"default": "default", "flex": "flex", "priority": "priority", "fast": "priority"}
+_WORD: Final = re.compile(r"[a-zA-Z0-9\s:_@$#=/+,.-]{0,256}", re.ASCII)
+_MOST_METADATA: Final = 16
 
 
 def read_tier(payload: Json, request: Request, reading: Reading) -> None:

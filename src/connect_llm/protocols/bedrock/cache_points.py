@@ -3,6 +3,8 @@
 See https://docs.aws.amazon.com/bedrock/latest/userguide/prompt-caching.html.
 """
 
+from typing import Final
+
 from ...core import fields
 from ...core.conversion import Conversion
 from ...core.paths import At, Json
@@ -11,7 +13,7 @@ from ...ir.reading import Reading, Shape
 from ...models import ModelRules
 from ...request.marks import PlacedMark, fit_marks
 
-_POINT = Shape({"type", "ttl"})
+_POINT: Final = Shape({"type", "ttl"})
 
 
 def read_cache_point(block: Json, block_at: At, reading: Reading) -> CacheMark:

@@ -1,5 +1,6 @@
 """Citations. Claude's block holds the words that it supports. Nova's holds none, and follows them."""
 
+from typing import Final
 from urllib.parse import urlsplit
 
 from ...core import fields
@@ -8,7 +9,7 @@ from ...ir.parts import Citation, Document, WebPage
 from ...ir.reading import Reading, Shape
 from .content_reader import read_texts
 
-_CITATION = Shape({"title", "source", "sourceContent", "location"})
+_CITATION: Final = Shape({"title", "source", "sourceContent", "location"})
 
 
 def read_citation(given: Json, start: int, end: int, at: At, reading: Reading) -> Citation:

@@ -1,5 +1,7 @@
 """Reading content blocks, which requests, responses and streams share."""
 
+from typing import Final
+
 from ...core import fields
 from ...core.errors import invalid, wrong_type
 from ...core.paths import At, Json
@@ -11,16 +13,16 @@ from .blobs import read_blob
 from .hosted_reader import read_hosted_call, read_hosted_result
 from .wire import HOSTED_CALL, MEDIA_TYPES
 
-_CITATION_CODES = {"citations": "citations_omitted"}
-_NO_CITATIONS = {"citations": {"enabled": False}}
-_CALL = Shape({"toolUseId", "name", "input", "type"})
-_REASONING = Shape({"reasoningText", "redactedContent"})
-_REASONING_TEXT = Shape({"text", "signature"})
-_FILE = Shape({"format", "source", "name"}, codes=_CITATION_CODES, defaults=_NO_CITATIONS)
-_SOURCE = Shape({"bytes", "s3Location", "text", "content"})
-_S3_LOCATION = Shape({"uri"})
-_SEARCH_RESULT = Shape({"source", "title", "content"}, codes=_CITATION_CODES, defaults=_NO_CITATIONS)
-_TEXT = Shape({"text"})
+_CITATION_CODES: Final = {"citations": "citations_omitted"}
+_NO_CITATIONS: Final = {"citations": {"enabled": False}}
+_CALL: Final = Shape({"toolUseId", "name", "input", "type"})
+_REASONING: Final = Shape({"reasoningText", "redactedContent"})
+_REASONING_TEXT: Final = Shape({"text", "signature"})
+_FILE: Final = Shape({"format", "source", "name"}, codes=_CITATION_CODES, defaults=_NO_CITATIONS)
+_SOURCE: Final = Shape({"bytes", "s3Location", "text", "content"})
+_S3_LOCATION: Final = Shape({"uri"})
+_SEARCH_RESULT: Final = Shape({"source", "title", "content"}, codes=_CITATION_CODES, defaults=_NO_CITATIONS)
+_TEXT: Final = Shape({"text"})
 
 
 def kind_of(union: object, at: At, reading: Reading) -> str:

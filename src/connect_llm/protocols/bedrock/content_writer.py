@@ -1,10 +1,17 @@
 """Writing content blocks."""
 
+from typing import Final
+
 from ...core.paths import Json
 from ...ir.parts import Call, File, FileKind, Inline, StateKind, Thought
 from .wire import FORMATS
 
-_KINDS = {FileKind.IMAGE: "image", FileKind.AUDIO: "audio", FileKind.VIDEO: "video", FileKind.DOCUMENT: "document"}
+_KINDS: Final = {
+    FileKind.IMAGE: "image",
+    FileKind.AUDIO: "audio",
+    FileKind.VIDEO: "video",
+    FileKind.DOCUMENT: "document",
+}
 
 
 def write_call(call: Call) -> Json:

@@ -1,13 +1,15 @@
 """The work of Nova's system tools, which Bedrock runs itself: a `toolUse` and a `toolResult` within the answer."""
 
+from typing import Final
+
 from ...core import fields
 from ...core.paths import At, Json
 from ...ir.parts import Hosted, HostedCall, HostedResult, Native
 from ...ir.reading import Reading
 from .wire import HOSTED_TOOLS
 
-_INPUT_KEYS = {Hosted.WEB_SEARCH: "query", Hosted.CODE: "snippet"}
-_OMITTED = "hosted_tool_artifact_omitted"
+_INPUT_KEYS: Final = {Hosted.WEB_SEARCH: "query", Hosted.CODE: "snippet"}
+_OMITTED: Final = "hosted_tool_artifact_omitted"
 
 
 def read_hosted_call(block: Json, block_at: At, reading: Reading) -> HostedCall | Native:

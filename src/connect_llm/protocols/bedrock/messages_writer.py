@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from typing import Final
 
 from ...core.conversion import Conversion
 from ...core.paths import At, Json
@@ -13,12 +14,12 @@ from .cache_points import CachePoints
 from .content_writer import write_call, write_file, write_thought
 from .wire import FORMATS, is_claude
 
-_ROLE_WORDS = {USER: "user", ASSISTANT: "assistant", SYSTEM: "system"}
-_MOST_FILES = {FileKind.IMAGE: 20, FileKind.DOCUMENT: 5}  # in one message, by botocore's `Message`
-_NOT_IN_NAMES = re.compile(r"[^A-Za-z0-9()\[\]-]+")
-_LONGEST_NAME = 180  # of 200, which leaves room for a number
-_BETWEEN_USER_TURNS = "Go on."
-_BESIDE_DOCUMENT = "See the attached document."
+_ROLE_WORDS: Final = {USER: "user", ASSISTANT: "assistant", SYSTEM: "system"}
+_MOST_FILES: Final = {FileKind.IMAGE: 20, FileKind.DOCUMENT: 5}  # in one message, by botocore's `Message`
+_NOT_IN_NAMES: Final = re.compile(r"[^A-Za-z0-9()\[\]-]+")
+_LONGEST_NAME: Final = 180  # of 200, which leaves room for a number
+_BETWEEN_USER_TURNS: Final = "Go on."
+_BESIDE_DOCUMENT: Final = "See the attached document."
 
 
 class MessagesWriter:

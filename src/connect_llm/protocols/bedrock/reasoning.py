@@ -1,5 +1,7 @@
 """The reasoning controls, which each maker spells in its own way among the model's own fields."""
 
+from typing import Final
+
 from ...core import fields
 from ...core.conversion import Conversion
 from ...core.paths import ROOT, At, Json
@@ -12,11 +14,11 @@ from ..common.claude_thinking import clear_effort, read_thinking, write_thinking
 from ..common.settings import report_setting
 from .wire import MODEL_FIELDS, is_claude
 
-_CONFIG = "inferenceConfig"
-_NOVA_KEY = "reasoningConfig"
-REASONING_KEYS = ("thinking", "reasoning_config", _NOVA_KEY, "reasoning_effort", "reasoning")
-_NOVA = Shape({"type", "maxReasoningEffort"})
-_OPENAI = Shape({"effort"})
+_CONFIG: Final = "inferenceConfig"
+_NOVA_KEY: Final = "reasoningConfig"
+REASONING_KEYS: Final = ("thinking", "reasoning_config", _NOVA_KEY, "reasoning_effort", "reasoning")
+_NOVA: Final = Shape({"type", "maxReasoningEffort"})
+_OPENAI: Final = Shape({"effort"})
 
 
 def read_reasoning(payload: Json, request: Request, reading: Reading) -> None:

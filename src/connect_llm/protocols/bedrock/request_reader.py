@@ -1,6 +1,6 @@
 """Reading a request."""
 
-from typing import Any
+from typing import Any, Final
 
 from ...calls.arguments import parse_object
 from ...core import fields
@@ -20,16 +20,16 @@ from .reasoning import REASONING_KEYS, read_reasoning
 from .tools_reader import read_claude_choice, read_tool_config
 from .wire import MODEL_FIELDS, SETTING_KEYS
 
-_ROLES = {"user": USER, "assistant": ASSISTANT, "system": SYSTEM}
-_MESSAGE = Shape({"role", "content"})
-_RESULT = Shape({"toolUseId", "content", "status", "type"})
-_CITED = Shape({"content"}, codes={"citations": "citations_omitted"})
-_OUTPUT_CONFIG = Shape({"textFormat", "effort"})
-_TEXT_FORMAT = Shape({"type", "structure"})
-_STRUCTURE = Shape({"jsonSchema"})
-_JSON_SCHEMA = Shape({"schema", "name", "description"})
-_CLAUDE_OUTPUT_CONFIG = Shape({"effort", "format"})
-_NOVA_CONFIG = Shape({"topK"})
+_ROLES: Final = {"user": USER, "assistant": ASSISTANT, "system": SYSTEM}
+_MESSAGE: Final = Shape({"role", "content"})
+_RESULT: Final = Shape({"toolUseId", "content", "status", "type"})
+_CITED: Final = Shape({"content"}, codes={"citations": "citations_omitted"})
+_OUTPUT_CONFIG: Final = Shape({"textFormat", "effort"})
+_TEXT_FORMAT: Final = Shape({"type", "structure"})
+_STRUCTURE: Final = Shape({"jsonSchema"})
+_JSON_SCHEMA: Final = Shape({"schema", "name", "description"})
+_CLAUDE_OUTPUT_CONFIG: Final = Shape({"effort", "format"})
+_NOVA_CONFIG: Final = Shape({"topK"})
 _read_nova_top_k = setting_reader("top_k", "topK", f"{MODEL_FIELDS}.inferenceConfig")
 
 
@@ -142,7 +142,7 @@ def _read_nova_config(model_fields: Json, request: Request, reading: Reading) ->
     _read_nova_top_k(config, request, reading)
 
 
-_INFERENCE_LAYOUT = Layout(
+_INFERENCE_LAYOUT: Final = Layout(
     {
         **{key: setting_reader(name, key, "inferenceConfig") for key, name in SETTING_KEYS.items()},
         "maxTokens": limit_reader("maxTokens", "inferenceConfig"),
@@ -152,7 +152,7 @@ _INFERENCE_LAYOUT = Layout(
     defaults={},
     at="inferenceConfig",
 )
-_MODEL_LAYOUT = Layout(
+_MODEL_LAYOUT: Final = Layout(
     {
         "top_k": setting_reader("top_k", "top_k", MODEL_FIELDS),
         "inferenceConfig": _read_nova_config,
@@ -164,7 +164,7 @@ _MODEL_LAYOUT = Layout(
     defaults={},
     at=MODEL_FIELDS,
 )
-_LAYOUT = Layout(
+_LAYOUT: Final = Layout(
     {
         "system": _read_system,
         "inferenceConfig": _read_inference_config,

@@ -1,5 +1,7 @@
 """Writing a request."""
 
+from typing import Final
+
 from ...core.conversion import Conversion
 from ...core.paths import Json
 from ...ir.parts import Text
@@ -11,7 +13,7 @@ from .messages_writer import MessagesWriter
 from .tools_writer import write_tools
 from .wire import MODEL_FIELDS, SETTING_KEYS, is_claude, is_nova
 
-OUTLETS = setting_outlets(
+OUTLETS: Final = setting_outlets(
     SETTING_KEYS, temperature=within(0, 1), top_p=within(0, 1), stop=stop_sequences(most=2500, blank=False)
 )
 _nova_top_k = within(0, 128)

@@ -1,5 +1,7 @@
 """Reading a response. It has no id, and does not name its model."""
 
+from typing import Final
+
 from ...core import fields
 from ...core.paths import ROOT, At, Json
 from ...ir.parts import Text
@@ -9,9 +11,9 @@ from ..common.finishes import read_finish_word
 from .citations import read_citation
 from .content_reader import kind_of, read_block, read_texts
 
-_OWN_FIELDS = "additionalModelResponseFields"
+_OWN_FIELDS: Final = "additionalModelResponseFields"
 # A stream spreads these over `messageStop` and `metadata`. `p` pads an event, and `ResponseMetadata` is boto3's.
-ENDING = Shape(
+ENDING: Final = Shape(
     {
         "output",
         "stopReason",
@@ -24,10 +26,10 @@ ENDING = Shape(
         "ResponseMetadata",
     }
 )
-_OWN = Shape({"stop_sequence", "delta"})
-_OUTPUT = Shape({"message"})
-_MESSAGE = Shape({"role", "content"})
-_CITED = Shape({"content", "citations"})
+_OWN: Final = Shape({"stop_sequence", "delta"})
+_OUTPUT: Final = Shape({"message"})
+_MESSAGE: Final = Shape({"role", "content"})
+_CITED: Final = Shape({"content", "citations"})
 
 
 def read_response(payload: Json, reading: Reading) -> Response:

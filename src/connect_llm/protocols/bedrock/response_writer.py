@@ -1,5 +1,7 @@
 """Writing a response."""
 
+from typing import Final
+
 from ...answer.citations import citations_by_part
 from ...core.conversion import Conversion
 from ...core.counts import NO_COUNTS
@@ -11,7 +13,7 @@ from .content_writer import write_call, write_file, write_thought
 from .errors import write_error
 from .usage import USAGE
 
-_STOP_REASONS = {STOP: "end_turn", TOOL_CALLS: "tool_use", LENGTH: "max_tokens", FILTERED: "content_filtered"}
+_STOP_REASONS: Final = {STOP: "end_turn", TOOL_CALLS: "tool_use", LENGTH: "max_tokens", FILTERED: "content_filtered"}
 
 
 def write_response(response: Response, job: Conversion) -> Json:

@@ -5,7 +5,7 @@ the finish reason, and `metadata` the usage.
 """
 
 from dataclasses import dataclass, field
-from typing import final
+from typing import Final, final
 
 from ...calls.arguments import parse_object
 from ...core import fields
@@ -28,13 +28,13 @@ from .response_reader import ENDING, read_finish
 from .wire import HOSTED_CALL
 
 _START, _DELTA, _STOP, _INDEX = "contentBlockStart", "contentBlockDelta", "contentBlockStop", "contentBlockIndex"
-_START_AT = (_START, "start")
-_DELTA_AT = (_DELTA, "delta")
-_TEXT_DELTA = DeltaShape(_DELTA_AT, "text")
-_THOUGHT_DELTA = DeltaShape((*_DELTA_AT, "reasoningContent"), "text")
-_ARGUMENTS_DELTA = DeltaShape((*_DELTA_AT, "toolUse"), "input")
-_REASONING = Shape({"text", "signature", "redactedContent"})
-_CALL_START = Shape({"toolUseId", "name", "type"})
+_START_AT: Final = (_START, "start")
+_DELTA_AT: Final = (_DELTA, "delta")
+_TEXT_DELTA: Final = DeltaShape(_DELTA_AT, "text")
+_THOUGHT_DELTA: Final = DeltaShape((*_DELTA_AT, "reasoningContent"), "text")
+_ARGUMENTS_DELTA: Final = DeltaShape((*_DELTA_AT, "toolUse"), "input")
+_REASONING: Final = Shape({"text", "signature", "redactedContent"})
+_CALL_START: Final = Shape({"toolUseId", "name", "type"})
 
 
 @final

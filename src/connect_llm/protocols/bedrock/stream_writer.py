@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import final
+from typing import Final, final
 
 from ...core.conversion import Conversion
 from ...core.deltas import Builder
@@ -17,7 +17,7 @@ from .content_writer import write_file
 from .errors import error_event
 from .response_writer import write_finish, write_metadata
 
-_DELTAS: dict[str, Callable[[str], Json]] = {
+_DELTAS: Final[dict[str, Callable[[str], Json]]] = {
     "text": lambda text: {"text": text},
     "reasoningContent": lambda text: {"reasoningContent": {"text": text}},
     "toolUse": lambda text: {"toolUse": {"input": text}},

@@ -1,5 +1,7 @@
 """Reading a request's tools and its tool choice."""
 
+from typing import Final
+
 from ...core import fields
 from ...core.errors import invalid
 from ...core.paths import ROOT, At, Json
@@ -12,13 +14,13 @@ from .cache_points import read_cache_point
 from .content_reader import kind_of
 from .wire import HOSTED_TOOLS, MODEL_FIELDS
 
-_AT = "toolConfig"
-_CONFIG = Shape({"tools", "toolChoice"})
-_SPEC = Shape({"name", "description", "inputSchema", "strict"})
-_INPUT_SCHEMA = Shape({"json"})
-_NAMED = Shape({"name"})
-_CLAUDE_CHOICE = Shape({"type", "name", "disable_parallel_tool_use"})
-_MODES = {"auto": Mode.AUTO, "any": Mode.REQUIRED, "tool": Mode.REQUIRED, "none": Mode.NONE}
+_AT: Final = "toolConfig"
+_CONFIG: Final = Shape({"tools", "toolChoice"})
+_SPEC: Final = Shape({"name", "description", "inputSchema", "strict"})
+_INPUT_SCHEMA: Final = Shape({"json"})
+_NAMED: Final = Shape({"name"})
+_CLAUDE_CHOICE: Final = Shape({"type", "name", "disable_parallel_tool_use"})
+_MODES: Final = {"auto": Mode.AUTO, "any": Mode.REQUIRED, "tool": Mode.REQUIRED, "none": Mode.NONE}
 
 
 def read_tool_config(payload: Json, request: Request, reading: Reading) -> None:

@@ -1,5 +1,7 @@
 """Writing a request's tools and its tool choice."""
 
+from typing import Final
+
 from ...core.conversion import Conversion
 from ...core.paths import Json
 from ...ir.request import FittedRequest, Given, Mode, Round, Tool
@@ -7,7 +9,7 @@ from ..common.settings import report_setting
 from .cache_points import CachePoints
 from .wire import HOSTED_NAMES, MODEL_FIELDS, is_claude
 
-_PLACEHOLDER = "no_tools_available"
+_PLACEHOLDER: Final = "no_tools_available"
 
 
 def write_tools(request: FittedRequest, body: Json, points: CachePoints, job: Conversion) -> None:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from functools import lru_cache, partial
+from typing import Final
 
 from ...ir.hosted import HostedSupport
 from ...ir.media_types import PDF, PLAIN_TEXT, WEB_IMAGES, is_textual
@@ -15,13 +16,13 @@ from ...request.media import model_reads
 from ...schemas import rules as schema_rules
 from ..common.hosted import kinds_of
 
-MODEL_FIELDS = "additionalModelRequestFields"  # Bedrock hands these to the model, which refuses unknown ones
-SETTING_KEYS = {"temperature": "temperature", "topP": "top_p", "stopSequences": "stop"}
-HOSTED_NAMES = {Hosted.WEB_SEARCH: "nova_grounding", Hosted.CODE: "nova_code_interpreter"}
-HOSTED_TOOLS = {name: kind for kind, name in HOSTED_NAMES.items()}
-HOSTED_CALL = "server_tool_use"
+MODEL_FIELDS: Final = "additionalModelRequestFields"  # Bedrock hands these to the model, which refuses unknown ones
+SETTING_KEYS: Final = {"temperature": "temperature", "topP": "top_p", "stopSequences": "stop"}
+HOSTED_NAMES: Final = {Hosted.WEB_SEARCH: "nova_grounding", Hosted.CODE: "nova_code_interpreter"}
+HOSTED_TOOLS: Final = {name: kind for kind, name in HOSTED_NAMES.items()}
+HOSTED_CALL: Final = "server_tool_use"
 
-MEDIA_TYPES = {  # by a block's kind, the MIME type of each `format`
+MEDIA_TYPES: Final = {  # by a block's kind, the MIME type of each `format`
     "image": {"png": "image/png", "jpeg": "image/jpeg", "gif": "image/gif", "webp": "image/webp"},
     "document": {
         "pdf": PDF,
@@ -48,10 +49,10 @@ MEDIA_TYPES = {  # by a block's kind, the MIME type of each `format`
         **dict.fromkeys(("mkv", "mka"), "audio/x-matroska"),
     },
 }
-FORMATS = {mime: name for types in MEDIA_TYPES.values() for name, mime in types.items()}
+FORMATS: Final = {mime: name for types in MEDIA_TYPES.values() for name, mime in types.items()}
 
-_IDS = IdRules(pattern=re.compile(r"[a-zA-Z0-9_.:-]+"), longest=64, takes_own_back=False, always_short=True)
-_CLAUDE_IDS = replace(_IDS, pattern=re.compile(r"[a-zA-Z0-9_-]+"))
+_IDS: Final = IdRules(pattern=re.compile(r"[a-zA-Z0-9_.:-]+"), longest=64, takes_own_back=False, always_short=True)
+_CLAUDE_IDS: Final = replace(_IDS, pattern=re.compile(r"[a-zA-Z0-9_-]+"))
 
 
 def is_claude(rules: ModelRules) -> bool:
@@ -112,7 +113,7 @@ def request_traits(rules: ModelRules) -> RequestTraits:
     )
 
 
-ANSWER_TRAITS = AnswerTraits(
+ANSWER_TRAITS: Final = AnswerTraits(
     ids=_IDS,
     takes_file=lambda file: file.mime in WEB_IMAGES,
     carrier=CarrierStyle.BLOCK,

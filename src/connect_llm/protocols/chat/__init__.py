@@ -1,5 +1,7 @@
 """OpenAI Chat Completions, and the many servers that speak it, each with additions and slips of its own."""
 
+from typing import Final
+
 from ...core.format import Format
 from ..base import Copying, WireProtocol
 from ..openai_common.errors import write_error
@@ -14,7 +16,7 @@ from .response_writer import write_response
 from .stream_reader import ChatStreamReader
 from .stream_writer import ChatStreamWriter
 
-PROTOCOL: WireProtocol = WireProtocol(
+PROTOCOL: Final[WireProtocol] = WireProtocol(
     format=Format.OPENAI_CHAT,
     aliases=("chat", "openai_chat"),
     endpoint=ENDPOINT,

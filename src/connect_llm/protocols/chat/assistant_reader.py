@@ -3,6 +3,8 @@
 Such a message has no order of its own: reasoning, text and calls each have a key. We read them in that order.
 """
 
+from typing import Final
+
 from ...core import fields
 from ...core.errors import wrong_type
 from ...core.paths import At, Json
@@ -18,9 +20,9 @@ from .content_reader import THOUGHT_KEYS, read_content, read_part, read_thought_
 from .executed_tools import read_executed_tools
 from .wire import SIGNATURE_VENDORS
 
-USUAL_KEYS = frozenset({"role", "content", "tool_calls"})
-_USUAL_ANSWER_KEYS = USUAL_KEYS | {"refusal", "annotations"}  # OpenAI always sends these two
-ASSISTANT_KEYS = frozenset(
+USUAL_KEYS: Final = frozenset({"role", "content", "tool_calls"})
+_USUAL_ANSWER_KEYS: Final = USUAL_KEYS | {"refusal", "annotations"}  # OpenAI always sends these two
+ASSISTANT_KEYS: Final = frozenset(
     {
         *USUAL_KEYS,
         *THOUGHT_KEYS,
@@ -29,15 +31,15 @@ ASSISTANT_KEYS = frozenset(
         *("parsed", "index", "prefix"),  # echoed by SDKs
     }
 )
-ASSISTANT_CODES = {"reasoning_signature": "reasoning_signature_omitted"}
-_WAV_START = "UklGR"  # "RIFF" in base64; an answer's audio does not name its type
+ASSISTANT_CODES: Final = {"reasoning_signature": "reasoning_signature_omitted"}
+_WAV_START: Final = "UklGR"  # "RIFF" in base64; an answer's audio does not name its type
 
-_USUAL_CALL_KEYS = frozenset({"id", "type", "function", "index"})
-_CALL = Shape({*_USUAL_CALL_KEYS, *MARK_KEYS, "custom", "extra_content"})
-_FUNCTION = Shape({"name", "arguments", "parsed_arguments"})
-_CUSTOM = Shape({"name", "input"})
-_EXTRA_CONTENT = Shape(SIGNATURE_VENDORS)
-_VENDOR_CONTENT = Shape({"thought_signature"})
+_USUAL_CALL_KEYS: Final = frozenset({"id", "type", "function", "index"})
+_CALL: Final = Shape({*_USUAL_CALL_KEYS, *MARK_KEYS, "custom", "extra_content"})
+_FUNCTION: Final = Shape({"name", "arguments", "parsed_arguments"})
+_CUSTOM: Final = Shape({"name", "input"})
+_EXTRA_CONTENT: Final = Shape(SIGNATURE_VENDORS)
+_VENDOR_CONTENT: Final = Shape({"thought_signature"})
 
 
 def read_assistant(message: Json, shape: Shape, at: At, reading: Reading) -> list[Part]:

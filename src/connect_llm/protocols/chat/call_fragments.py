@@ -5,6 +5,7 @@ out, repeat, reuse or renew each of the three, and split names, so none of them 
 """
 
 from dataclasses import dataclass
+from typing import Final
 
 from ...core import fields
 from ...core.paths import At, Json
@@ -15,9 +16,9 @@ from ...stream.arguments import OpenCall
 from ...stream.choice import ChoiceStream
 from .assistant_reader import read_arguments, read_signature
 
-_FRAGMENT = Shape({"index", "id", "type", "function", "custom", "extra_content"})
-_BODY = Shape({"name", "arguments", "input"})
-_LONGEST_NAME = 1024  # that pieces can add up to; joining more would not be linear
+_FRAGMENT: Final = Shape({"index", "id", "type", "function", "custom", "extra_content"})
+_BODY: Final = Shape({"name", "arguments", "input"})
+_LONGEST_NAME: Final = 1024  # that pieces can add up to; joining more would not be linear
 
 
 @dataclass(slots=True)

@@ -1,5 +1,7 @@
 """Reading one choice of a stream: its deltas, and its finish."""
 
+from typing import Final
+
 from ...core import fields
 from ...core.jsontext import dumps
 from ...core.paths import At, Json
@@ -22,9 +24,12 @@ from .call_fragments import CallFragments
 from .content_reader import THOUGHT_KEYS, read_content, read_thought_text, thought_key
 from .response_reader import PLAIN_REASONS, read_choice_logprobs, read_finish
 
-_LABELS = ("channel", "name")  # Groq's on gpt-oss's reasoning, and that of some servers behind Hugging Face on text
-_USUAL_DELTA_KEYS = USUAL_KEYS.union(THOUGHT_KEYS, _LABELS)
-_DELTA = Shape(ASSISTANT_KEYS | _USUAL_DELTA_KEYS, codes=ASSISTANT_CODES, code="unsupported_stream_delta")
+_LABELS: Final = (
+    "channel",
+    "name",
+)  # Groq's on gpt-oss's reasoning, and that of some servers behind Hugging Face on text
+_USUAL_DELTA_KEYS: Final = USUAL_KEYS.union(THOUGHT_KEYS, _LABELS)
+_DELTA: Final = Shape(ASSISTANT_KEYS | _USUAL_DELTA_KEYS, codes=ASSISTANT_CODES, code="unsupported_stream_delta")
 
 
 class ChoiceReader:

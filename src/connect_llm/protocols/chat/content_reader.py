@@ -1,5 +1,7 @@
 """Reading a message's `content`: a string, or a list of parts."""
 
+from typing import Final
+
 from ...core import fields
 from ...core.errors import wrong_type
 from ...core.paths import At, Json
@@ -11,26 +13,26 @@ from ..openai_common.request_reader import read_detail
 from .wire import VENDOR
 
 # The spellings of reasoning text: DeepSeek's, vLLM's and OpenRouter's, Copilot's, and Ollama's.
-THOUGHT_KEYS = ("reasoning_content", "reasoning", "reasoning_text", "thinking")
-_URL_KINDS = {  # only the first is OpenAI's
+THOUGHT_KEYS: Final = ("reasoning_content", "reasoning", "reasoning_text", "thinking")
+_URL_KINDS: Final = {  # only the first is OpenAI's
     "image_url": FileKind.IMAGE,
     "video_url": FileKind.VIDEO,
     "audio_url": FileKind.AUDIO,
     "document_url": FileKind.DOCUMENT,
     "file_url": FileKind.DOCUMENT,
 }
-_SIGNATURE_CODE = {"signature": "reasoning_signature_omitted"}
+_SIGNATURE_CODE: Final = {"signature": "reasoning_signature_omitted"}
 
-_USUAL_TEXT_KEYS = frozenset({"type", "text"})
-_TEXT = Shape(_USUAL_TEXT_KEYS | MARK_KEYS)
-_REFERENCE = Shape(_USUAL_TEXT_KEYS, code="citations_omitted")
-_REFUSAL = Shape({"type", "refusal"})
-_THINKING = Shape({"type", "thinking", "reasoning", "text", "closed"}, codes=_SIGNATURE_CODE)
-_THOUGHT_PIECE = Shape({"type", "text", "content"}, codes=_SIGNATURE_CODE)
-_MEDIA = {kind: Shape({"type", "index", kind, *MARK_KEYS}) for kind in (*_URL_KINDS, "file", "input_audio")}
-_URL = Shape({"url", "detail"})
-_AUDIO = Shape({"data", "format"})
-_FILE = Shape({"filename", "file_data", "file_id"})
+_USUAL_TEXT_KEYS: Final = frozenset({"type", "text"})
+_TEXT: Final = Shape(_USUAL_TEXT_KEYS | MARK_KEYS)
+_REFERENCE: Final = Shape(_USUAL_TEXT_KEYS, code="citations_omitted")
+_REFUSAL: Final = Shape({"type", "refusal"})
+_THINKING: Final = Shape({"type", "thinking", "reasoning", "text", "closed"}, codes=_SIGNATURE_CODE)
+_THOUGHT_PIECE: Final = Shape({"type", "text", "content"}, codes=_SIGNATURE_CODE)
+_MEDIA: Final = {kind: Shape({"type", "index", kind, *MARK_KEYS}) for kind in (*_URL_KINDS, "file", "input_audio")}
+_URL: Final = Shape({"url", "detail"})
+_AUDIO: Final = Shape({"data", "format"})
+_FILE: Final = Shape({"filename", "file_data", "file_id"})
 
 
 def read_content(holder: Json, at: At, reading: Reading) -> list[Part]:

@@ -3,16 +3,18 @@
 See https://openrouter.ai/docs/use-cases/reasoning-tokens. The list must go back as it came, so it is one state.
 """
 
+from typing import Final
+
 from ...core import fields
 from ...core.jsontext import decode_exact, dumps
 from ...core.paths import At, Json
 from ...ir.parts import State, StateKind
 from ...ir.reading import Reading
 
-OPAQUE = "reasoning_opaque"  # Copilot's key for its state, and the type of the entry that we keep it in
-_TEXT_KEYS = ("text", "summary")
-_STRING_KEYS = ("type", *_TEXT_KEYS, "signature", "data", "id", "format")
-_TYPES: dict[str, type] = {**dict.fromkeys(_STRING_KEYS, str), "index": int}
+OPAQUE: Final = "reasoning_opaque"  # Copilot's key for its state, and the type of the entry that we keep it in
+_TEXT_KEYS: Final = ("text", "summary")
+_STRING_KEYS: Final = ("type", *_TEXT_KEYS, "signature", "data", "id", "format")
+_TYPES: Final[dict[str, type]] = {**dict.fromkeys(_STRING_KEYS, str), "index": int}
 
 
 def read_entry(entry: Json, at: At) -> Json:

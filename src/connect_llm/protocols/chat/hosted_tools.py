@@ -1,5 +1,7 @@
 """Declaring hosted tools. OpenAI's Chat has only web search, which is a field of the request."""
 
+from typing import Final
+
 from ...core import fields
 from ...core.paths import ROOT, At, Json
 from ...ir.hosted import HostedOption, HostedSupport, HostedTool
@@ -9,21 +11,21 @@ from ...ir.request import Request
 from ...models.rules import ModelRules
 from ..common import hosted
 
-_SEARCH = Shape(("search_context_size", "user_location"), code=hosted.OTHER_OPTION)
+_SEARCH: Final = Shape(("search_context_size", "user_location"), code=hosted.OTHER_OPTION)
 # Other servers take hosted tools among the functions: OpenRouter, Groq, and those that borrow the types of Responses.
-_KINDS = {
+_KINDS: Final = {
     **dict.fromkeys(("openrouter:web_search", "browser_search", "web_search", "web_search_preview"), Hosted.WEB_SEARCH),
     "openrouter:web_fetch": Hosted.WEB_FETCH,
     "code_interpreter": Hosted.CODE,
 }
 # Their options differ by server, and any that we do not know may be a restriction.
-_TOOL = Shape(("type", "parameters"), code=hosted.OTHER_LIMIT)
-_PARAMETERS = Shape(
+_TOOL: Final = Shape(("type", "parameters"), code=hosted.OTHER_LIMIT)
+_PARAMETERS: Final = Shape(
     ("allowed_domains", "blocked_domains", "excluded_domains"),
     codes=dict.fromkeys(("engine", "max_results", "search_context_size", "user_location"), hosted.OTHER_OPTION),
     code=hosted.OTHER_LIMIT,
 )
-_SUPPORT = {Hosted.WEB_SEARCH: HostedSupport((HostedOption.CONTEXT_SIZE, HostedOption.LOCATION))}
+_SUPPORT: Final = {Hosted.WEB_SEARCH: HostedSupport((HostedOption.CONTEXT_SIZE, HostedOption.LOCATION))}
 
 
 def hosted_support(rules: ModelRules) -> dict[Hosted, HostedSupport]:

@@ -1,7 +1,9 @@
 """Writing a request's conversation."""
 
+from typing import Final
+
 from ...core.conversion import Conversion
-from ...core.options import KeepsCacheControl
+from ...core.options import profile_says
 from ...core.paths import Json
 from ...ir.parts import CacheMark, Call, File, MarkStyle, Part, Text
 from ...ir.request import ASSISTANT, USER, FittedRequest, Round
@@ -10,8 +12,8 @@ from ..common.marks import CACHE_CONTROL, CACHE_CONTROL_LIFETIMES, write_mark
 from ..openai_common.breakpoints import move_mark_inside, takes_breakpoint, write_breakpoint
 from .content_writer import add_assistant_keys, write_call, write_file
 
-_BREAKPOINT_LIFETIMES = ("30m",)  # only Responses takes 12h
-_MOST_CALLS = 128  # in one message; OpenAI answers more with `array_above_max_length`
+_BREAKPOINT_LIFETIMES: Final = ("30m",)  # only Responses takes 12h
+_MOST_CALLS: Final = 128  # in one message; OpenAI answers more with `array_above_max_length`
 
 
 def write_messages(request: FittedRequest, job: Conversion) -> list[Json]:
@@ -88,7 +90,6 @@ def _write_part(part: Text | File, rules: ModelRules, job: Conversion) -> Json:
 
 def _takes_mark(mark: CacheMark, rules: ModelRules, job: Conversion) -> bool:
     """Only a server that fronts Claude knows `cache_control`; others may refuse it."""
-    profile: object = job.options.provider_profile
-    if profile is None or mark.style is MarkStyle.BREAKPOINT:
+    if job.options.provider_profile is None or mark.style is MarkStyle.BREAKPOINT:
         return takes_breakpoint(mark, rules, job)
-    return isinstance(profile, KeepsCacheControl) and profile.keeps_cache_control
+    return profile_says(job.options, "keeps_cache_control")

@@ -4,6 +4,8 @@ A body may be wholly one of Responses, or hold Claude's blocks and tool choice, 
 https://github.com/router-for-me/CLIProxyAPI/pull/658 and https://github.com/router-for-me/CLIProxyAPI/pull/3804
 """
 
+from typing import Final
+
 from ...core.fields import dicts_in
 from ...core.format import Format
 from ...core.paths import Json
@@ -12,14 +14,22 @@ from ...ir.request import Message, Request
 from ..base import Mixing
 
 _CHAT, _RESPONSES, _CLAUDE = Format.OPENAI_CHAT, Format.OPENAI_RESPONSES, Format.CLAUDE
-_KEYS = {
+_KEYS: Final = {
     **dict.fromkeys(("system", "stop_sequences", "output_config"), _CLAUDE),
     **dict.fromkeys(("input", "instructions", "max_output_tokens", "text", "include"), _RESPONSES),
 }
-_FOREIGN_KEYS = frozenset(_KEYS)
-_ONLY_CHAT_KEYS = ("max_tokens", "max_completion_tokens", "reasoning_effort", "response_format", "stop", "seed", "n")
-_CLAUDE_CHOICES = ("auto", "any", "none", "tool")
-_PARTS = {
+_FOREIGN_KEYS: Final = frozenset(_KEYS)
+_ONLY_CHAT_KEYS: Final = (
+    "max_tokens",
+    "max_completion_tokens",
+    "reasoning_effort",
+    "response_format",
+    "stop",
+    "seed",
+    "n",
+)
+_CLAUDE_CHOICES: Final = ("auto", "any", "none", "tool")
+_PARTS: Final = {
     **dict.fromkeys(("tool_use", "tool_result", "redacted_thinking"), _CLAUDE),
     **dict.fromkeys(("input_text", "output_text", "input_image", "input_file"), _RESPONSES),
 }
@@ -93,4 +103,4 @@ def _settle(body: Json, request: Request) -> None:
                 part.key = custom.get(part.name)
 
 
-MIXING = Mixing(is_mixed=_is_mixed, split=_split, format_of_part=_format_of_part, settle=_settle)
+MIXING: Final = Mixing(is_mixed=_is_mixed, split=_split, format_of_part=_format_of_part, settle=_settle)

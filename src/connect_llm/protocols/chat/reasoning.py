@@ -1,5 +1,7 @@
 """The reasoning controls: OpenAI's own, and OpenRouter's and DeepSeek's objects."""
 
+from typing import Final
+
 from ...core import fields
 from ...core.conversion import Conversion
 from ...core.paths import ROOT, At, Json
@@ -9,11 +11,11 @@ from ...ir.request import EXPECTED, FittedRequest, Request
 from ...reasoning.effort import checked_intent, without
 from ..openai_common.reasoning import effort_for, fit_sampling, is_thinking
 
-KEYS = ("reasoning_effort", "reasoning", "thinking")
-_MAPPED = "reasoning_effort_mapped"
-_REASONING = Shape({"effort", "max_tokens", "enabled", "exclude"})
-_THINKING = Shape({"type", "budget_tokens"})
-_MODES = {None: "", True: "enabled", False: "disabled"}  # by `reasoning.enabled`
+KEYS: Final = ("reasoning_effort", "reasoning", "thinking")
+_MAPPED: Final = "reasoning_effort_mapped"
+_REASONING: Final = Shape({"effort", "max_tokens", "enabled", "exclude"})
+_THINKING: Final = Shape({"type", "budget_tokens"})
+_MODES: Final = {None: "", True: "enabled", False: "disabled"}  # by `reasoning.enabled`
 
 
 def read_reasoning(payload: Json, request: Request, reading: Reading) -> None:

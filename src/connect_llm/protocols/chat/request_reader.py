@@ -21,7 +21,10 @@ from .content_reader import read_content
 from .hosted_tools import read_search
 from .wire import SETTING_KEYS
 
-_IMAGE_CONFIG_KEYS = {"image_size": "imageSize", "aspect_ratio": "aspectRatio"}  # with their names in Gemini's own API
+_IMAGE_CONFIG_KEYS: Final = {
+    "image_size": "imageSize",
+    "aspect_ratio": "aspectRatio",
+}  # with their names in Gemini's own API
 
 # LiteLLM and OpenRouter take a cache mark on a whole message. Few messages have one, so it is looked for only in those
 # that have more than the usual keys.

@@ -1,9 +1,9 @@
 """Writing a request: its tools and settings. The conversation has a module of its own."""
 
-from typing import Any
+from typing import Any, Final
 
 from ...core.conversion import Conversion
-from ...core.options import FitsStops
+from ...core.options import profile_says
 from ...core.paths import At, Json
 from ...ir.request import FittedRequest, Mode, OutputFormat, Tool, ToolChoice
 from ...models import Vendor
@@ -13,7 +13,7 @@ from .hosted_tools import write_search
 from .messages_writer import write_messages
 from .wire import SETTING_KEYS
 
-_MOST_STOPS = 4  # `stop` in the openai SDK
+_MOST_STOPS: Final = 4  # `stop` in the openai SDK
 
 
 def write_request(request: FittedRequest, job: Conversion) -> Json:
@@ -38,9 +38,7 @@ def write_request(request: FittedRequest, job: Conversion) -> Json:
 
 
 def _fit_stop(given: Any, at: At, request: FittedRequest, job: Conversion) -> Any:
-    profile: object = job.options.provider_profile
-    keeps_all = profile is not None and isinstance(profile, FitsStops) and profile.fits_stops
-    return settings.stop_sequences(None if keeps_all else _MOST_STOPS, blank=True)(given, at, request, job)
+    return given if profile_says(job.options, "fits_stops") else given[:_MOST_STOPS]
 
 
 def _fit_image_config(config: Json, at: At, request: FittedRequest, job: Conversion) -> Json | None:
@@ -65,7 +63,7 @@ def _fit_metadata(metadata: Json, at: At, request: FittedRequest, job: Conversio
     return None
 
 
-_FITS: dict[str, settings.Fit] = {
+_FITS: Final[dict[str, settings.Fit]] = {
     "stop": _fit_stop,
     "choices": settings.choices(128, streamed=128),
     "seed": settings.signed_bits(64),
@@ -76,7 +74,7 @@ _FITS: dict[str, settings.Fit] = {
     "image_config": _fit_image_config,
     "cache_options": _fit_cache_options,
 }
-OUTLETS = settings.setting_outlets(
+OUTLETS: Final = settings.setting_outlets(
     SETTING_KEYS | {"top_k": "top_k", "modalities": "modalities"}, **common.SETTING_FITS | _FITS
 )
 

@@ -1,6 +1,7 @@
 """Payloads that are copied and not read: where they keep reasoning state, and what a request needs changed."""
 
 from collections.abc import Iterator
+from typing import Final
 
 from ...calls.ids import shorten_tagged
 from ...core.conversion import Conversion
@@ -15,7 +16,7 @@ from .details import is_signed
 from .wire import ANSWER_TRAITS
 
 # `x_groq` may hold an error, and `message` and `code` are those of one.
-ENDING_KEYS = frozenset({"choices", "index", "finish_reason", "error", "x_groq", "message", "code"})
+ENDING_KEYS: Final = frozenset({"choices", "index", "finish_reason", "error", "x_groq", "message", "code"})
 
 
 def adjust_request(body: Json, rules: ModelRules, job: Conversion) -> None:

@@ -1,5 +1,7 @@
 """Reading a stream's chunks: their head, usage and errors. `ChoiceReader` reads what each says of one choice."""
 
+from typing import Final
+
 from ...core import fields
 from ...core.paths import ROOT, At, Json
 from ...failures.reader import is_error, read_failure
@@ -15,8 +17,10 @@ from .choice_reader import ChoiceReader
 from .content_reader import THOUGHT_KEYS
 from .response_reader import ANSWER, CHOICE, read_answer_head
 
-_DELTA = ("choices", 0, "delta")
-_MAY_VARY = frozenset({"created", "obfuscation", "p", "timings"})  # the time is read only until the stream has started
+_DELTA: Final = ("choices", 0, "delta")
+_MAY_VARY: Final = frozenset(
+    {"created", "obfuscation", "p", "timings"}
+)  # the time is read only until the stream has started
 
 
 def _delta_shapes(may_vary: frozenset[str]) -> dict[str, DeltaShape]:
@@ -26,9 +30,11 @@ def _delta_shapes(may_vary: frozenset[str]) -> dict[str, DeltaShape]:
     return shapes | {"tool_calls": DeltaShape((*_DELTA, "tool_calls", 0, "function"), "arguments", may_vary, has_usage)}
 
 
-_CONTENT_KEYS = ASSISTANT_KEYS - {"role", "index"}
-_SHAPES = _delta_shapes(_MAY_VARY)
-_LOOSE_SHAPES = _delta_shapes(_MAY_VARY | {"id", "usage"})  # for servers that give each chunk its own id or usage
+_CONTENT_KEYS: Final = ASSISTANT_KEYS - {"role", "index"}
+_SHAPES: Final = _delta_shapes(_MAY_VARY)
+_LOOSE_SHAPES: Final = _delta_shapes(
+    _MAY_VARY | {"id", "usage"}
+)  # for servers that give each chunk its own id or usage
 
 
 class ChatStreamReader(StreamReader):

@@ -1,5 +1,7 @@
 """Writing a stream. Parts have no start or end here: each chunk only adds to one key of its choice's message."""
 
+from typing import Final
+
 from ...core.conversion import Conversion
 from ...core.failure import Failure
 from ...core.paths import Json
@@ -14,7 +16,7 @@ from .details import entries_of
 from .legacy_calls import as_client_knows, finish_word, report_further_call, write_function_call
 from .wire import USAGE, chunk_head
 
-_DELTA_KEYS = {Text: "content", Refusal: "refusal", Thought: "reasoning_content"}
+_DELTA_KEYS: Final = {Text: "content", Refusal: "refusal", Thought: "reasoning_content"}
 
 
 class _Progress:

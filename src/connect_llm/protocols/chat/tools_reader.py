@@ -1,5 +1,7 @@
 """Reading a request's tools and its tool choice, also in the older spelling: `functions` and `function_call`."""
 
+from typing import Final
+
 from ...core import fields
 from ...core.errors import wrong_type
 from ...core.paths import ROOT, At, Json
@@ -10,20 +12,20 @@ from ..common.marks import MARK_KEYS, read_mark
 from ..openai_common import request_reader as common
 from .hosted_tools import read_hosted
 
-CHOICE_KEYS = ("function_call", "tool_choice")  # the later wins
-_TOOL_KINDS = {"function": ToolKind.FUNCTION, "custom": ToolKind.CUSTOM}
+CHOICE_KEYS: Final = ("function_call", "tool_choice")  # the later wins
+_TOOL_KINDS: Final = {"function": ToolKind.FUNCTION, "custom": ToolKind.CUSTOM}
 
-_USUAL_TOOL_KEYS = frozenset({"type", "function"})
-_TOOL = Shape({*_USUAL_TOOL_KEYS, *MARK_KEYS, "custom"})
-_OLD_FUNCTION = Shape({"name", "description", "parameters", "strict"}, defaults=common.TOOL_DEFAULTS)
-_FUNCTION = Shape(_OLD_FUNCTION.known | MARK_KEYS, defaults=common.TOOL_DEFAULTS)
-_CUSTOM = Shape({"name", "description", "format"})
-_FLAT_FUNCTION = Shape({*_FUNCTION.known, "type", "input_schema"}, defaults=common.TOOL_DEFAULTS)
-_FLAT_CUSTOM = Shape({*_CUSTOM.known, "type"})
-_CUSTOM_FORMAT = Shape({"type", "grammar"})
-_GRAMMAR = Shape(common.GRAMMAR_KEYS)
-_CHOICE = Shape({"type", "name", "function", "custom", "allowed_tools", "mode", "tools"})
-_CHOSEN_FUNCTION = Shape({"name"})
+_USUAL_TOOL_KEYS: Final = frozenset({"type", "function"})
+_TOOL: Final = Shape({*_USUAL_TOOL_KEYS, *MARK_KEYS, "custom"})
+_OLD_FUNCTION: Final = Shape({"name", "description", "parameters", "strict"}, defaults=common.TOOL_DEFAULTS)
+_FUNCTION: Final = Shape(_OLD_FUNCTION.known | MARK_KEYS, defaults=common.TOOL_DEFAULTS)
+_CUSTOM: Final = Shape({"name", "description", "format"})
+_FLAT_FUNCTION: Final = Shape({*_FUNCTION.known, "type", "input_schema"}, defaults=common.TOOL_DEFAULTS)
+_FLAT_CUSTOM: Final = Shape({*_CUSTOM.known, "type"})
+_CUSTOM_FORMAT: Final = Shape({"type", "grammar"})
+_GRAMMAR: Final = Shape(common.GRAMMAR_KEYS)
+_CHOICE: Final = Shape({"type", "name", "function", "custom", "allowed_tools", "mode", "tools"})
+_CHOSEN_FUNCTION: Final = Shape({"name"})
 
 
 def read_tools(payload: Json, request: Request, reading: Reading) -> None:

@@ -1,6 +1,7 @@
 """The format's vocabulary, and what it can hold."""
 
 from functools import lru_cache, partial
+from typing import Final
 
 from ...core.fields import mapping
 from ...core.format import Format
@@ -20,7 +21,7 @@ from ..openai_common.usage import SPELLINGS
 from .details import entries_of
 from .hosted_tools import hosted_support
 
-SETTING_KEYS = common.SETTING_KEYS | {
+SETTING_KEYS: Final = common.SETTING_KEYS | {
     "stop": "stop",
     "n": "choices",
     "seed": "seed",
@@ -30,12 +31,12 @@ SETTING_KEYS = common.SETTING_KEYS | {
     "verbosity": "verbosity",
     "imageConfig": "image_config",
 }
-AUDIO_FORMATS = {"audio/wav": "wav", "audio/mp3": "mp3", "audio/mpeg": "mp3"}
-FINISH_WORDS = {STOP: "stop", TOOL_CALLS: "tool_calls", LENGTH: "length", FILTERED: "content_filter"}
-SSE_END = b"data: [DONE]\n\n"
-VENDOR = "openai"  # whose stored files a request can name
-SIGNATURE_VENDORS = ("google", "vertex")  # the keys of `extra_content` under which Gemini's signatures come
-_IDS = IdRules(longest=40)  # OpenAI refuses a longer call id with `string_above_max_length`
+AUDIO_FORMATS: Final = {"audio/wav": "wav", "audio/mp3": "mp3", "audio/mpeg": "mp3"}
+FINISH_WORDS: Final = {STOP: "stop", TOOL_CALLS: "tool_calls", LENGTH: "length", FILTERED: "content_filter"}
+SSE_END: Final = b"data: [DONE]\n\n"
+VENDOR: Final = "openai"  # whose stored files a request can name
+SIGNATURE_VENDORS: Final = ("google", "vertex")  # the keys of `extra_content` under which Gemini's signatures come
+_IDS: Final = IdRules(longest=40)  # OpenAI refuses a longer call id with `string_above_max_length`
 
 
 def chunk_head(head: Head) -> Json:
@@ -49,8 +50,8 @@ def _find_usage(answer: Json) -> Json:
     return mapping(answer, "usage", ROOT)
 
 
-_SPELLING = SPELLINGS[Format.OPENAI_CHAT]
-USAGE = UsageFormat(format=Format.OPENAI_CHAT, find=_find_usage, read=_SPELLING.read, write=_SPELLING.write)
+_SPELLING: Final = SPELLINGS[Format.OPENAI_CHAT]
+USAGE: Final = UsageFormat(format=Format.OPENAI_CHAT, find=_find_usage, read=_SPELLING.read, write=_SPELLING.write)
 
 
 def _takes_file(rules: ModelRules, file: File, role: Role) -> bool:
@@ -92,10 +93,11 @@ def request_traits(rules: ModelRules) -> RequestTraits:
         refusals=True,
         empty_messages=True,
         plain_reasoning=PlainReasoning.ANYONE,
+        tagged_reasoning=True,
     )
 
 
-ANSWER_TRAITS = AnswerTraits(
+ANSWER_TRAITS: Final = AnswerTraits(
     ids=_IDS,
     takes_file=lambda file: file.kind is FileKind.IMAGE,
     takes_urls=True,

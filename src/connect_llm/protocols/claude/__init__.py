@@ -3,6 +3,8 @@
 Everything in a message is a typed block, and tool results are blocks of a user's message.
 """
 
+from typing import Final
+
 from ...core.format import Format
 from ..base import Copying, WireProtocol
 from . import reasoning, same_format, wire
@@ -19,7 +21,7 @@ from .stream_reader import ClaudeStreamReader
 from .stream_writer import ClaudeStreamWriter
 from .usage import USAGE
 
-PROTOCOL: WireProtocol = WireProtocol(
+PROTOCOL: Final[WireProtocol] = WireProtocol(
     format=Format.CLAUDE,
     aliases=("anthropic",),
     endpoint=ENDPOINT,

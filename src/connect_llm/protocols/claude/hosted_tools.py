@@ -1,5 +1,7 @@
 """Declaring the tools that Anthropic runs. A tool's type is its name and a date."""
 
+from typing import Final
+
 from ...core import fields
 from ...core.conversion import Conversion
 from ...core.paths import At, Json
@@ -11,11 +13,11 @@ from ...models.rules import ModelRules
 from ..common import hosted
 from ..common.marks import read_mark
 
-NAMES = {Hosted.WEB_SEARCH: "web_search", Hosted.WEB_FETCH: "web_fetch", Hosted.CODE: "code_execution"}
-KINDS = {name: kind for kind, name in NAMES.items()}
+NAMES: Final = {Hosted.WEB_SEARCH: "web_search", Hosted.WEB_FETCH: "web_fetch", Hosted.CODE: "code_execution"}
+KINDS: Final = {name: kind for kind, name in NAMES.items()}
 # The versions that every model with the tool takes. None needs a beta: the SDK has them in `ToolUnionParam`.
-_TYPES = {Hosted.WEB_FETCH: "web_fetch_20250910", Hosted.CODE: "code_execution_20250825"}
-_TOOL = Shape(
+_TYPES: Final = {Hosted.WEB_FETCH: "web_fetch_20250910", Hosted.CODE: "code_execution_20250825"}
+_TOOL: Final = Shape(
     ("type", "name", "allowed_domains", "blocked_domains", "user_location", "max_uses", "cache_control"),
     defaults={"allowed_callers": ["direct"], "response_inclusion": "full", "use_cache": True},
     codes={"url_sources": hosted.OTHER_LIMIT},

@@ -1,5 +1,7 @@
 """Reading remote MCP servers. A server is defined in `mcp_servers`, and its tools are chosen by an `mcp_toolset`."""
 
+from typing import Final
+
 from ...core import fields
 from ...core.paths import ROOT, At, Json
 from ...ir.hosted import McpServer
@@ -7,10 +9,10 @@ from ...ir.reading import Reading, Shape
 from ...ir.request import Request
 from ..common.marks import MARK_KEYS, read_mark
 
-_SERVER = Shape(("type", "name", "url", "authorization_token", "tool_configuration"))
-_OLD_CONFIG = Shape(("enabled", "allowed_tools"))  # the first beta had no toolsets
-_TOOLSET = Shape(("type", "mcp_server_name", "default_config", "configs", *MARK_KEYS))
-_CONFIG = Shape(("enabled",), defaults={"defer_loading": False})
+_SERVER: Final = Shape(("type", "name", "url", "authorization_token", "tool_configuration"))
+_OLD_CONFIG: Final = Shape(("enabled", "allowed_tools"))  # the first beta had no toolsets
+_TOOLSET: Final = Shape(("type", "mcp_server_name", "default_config", "configs", *MARK_KEYS))
+_CONFIG: Final = Shape(("enabled",), defaults={"defer_loading": False})
 
 
 def read_mcp_servers(payload: Json, request: Request, reading: Reading) -> None:

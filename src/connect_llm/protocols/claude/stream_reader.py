@@ -4,6 +4,8 @@ Each block has a start that says what it is, deltas, and a stop, all under one i
 finish reason and the usage.
 """
 
+from typing import Final
+
 from ...calls.arguments import parse_object
 from ...core import fields
 from ...core.errors import invalid
@@ -26,12 +28,12 @@ from .content_reader import read_block
 from .hosted_reader import read_citation
 from .response_reader import read_finish
 
-_DELTA = "delta"
-_TEXT_DELTA = DeltaShape((_DELTA,), "text")
-_THINKING_DELTA = DeltaShape((_DELTA,), "thinking")
-_ARGUMENTS_DELTA = DeltaShape((_DELTA,), "partial_json")
-_BLOCK_OF_DELTA = {"text_delta": "text", "thinking_delta": "thinking"}
-_ABANDONED = "<abandoned>"  # added to the arguments of a call that must not run, so that they do not parse
+_DELTA: Final = "delta"
+_TEXT_DELTA: Final = DeltaShape((_DELTA,), "text")
+_THINKING_DELTA: Final = DeltaShape((_DELTA,), "thinking")
+_ARGUMENTS_DELTA: Final = DeltaShape((_DELTA,), "partial_json")
+_BLOCK_OF_DELTA: Final = {"text_delta": "text", "thinking_delta": "thinking"}
+_ABANDONED: Final = "<abandoned>"  # added to the arguments of a call that must not run, so that they do not parse
 
 
 class _OpenBlock:

@@ -1,5 +1,7 @@
 """Writing a stream."""
 
+from typing import Final
+
 from ...core.conversion import Conversion
 from ...core.counts import NO_COUNTS
 from ...core.deltas import Builder
@@ -14,7 +16,7 @@ from .hosted_writer import write_citation, write_hosted
 from .response_writer import stop_reason, write_message
 from .usage import USAGE
 
-_DELTAS = {  # by a block's type: the type of the deltas that fill it, and the key of their text
+_DELTAS: Final = {  # by a block's type: the type of the deltas that fill it, and the key of their text
     "text": ("text_delta", "text"),
     "thinking": ("thinking_delta", "thinking"),
     "tool_use": ("input_json_delta", "partial_json"),

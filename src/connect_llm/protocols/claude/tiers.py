@@ -1,5 +1,7 @@
 """Service tiers: https://platform.claude.com/docs/en/api/service-tiers. The IR has OpenAI's names for them."""
 
+from typing import Final
+
 from ...core import fields
 from ...core.conversion import Conversion
 from ...core.paths import ROOT, At, Json
@@ -8,7 +10,7 @@ from ...ir.request import FittedRequest, Given, Request
 from ..common.settings import report_setting
 
 _STANDARD, _AUTO = "standard_only", "auto"  # `auto` uses priority capacity, if the account has any
-_NEAREST = {"default": _STANDARD, "flex": _STANDARD, "priority": _AUTO, "fast": _AUTO, "scale": _AUTO}
+_NEAREST: Final = {"default": _STANDARD, "flex": _STANDARD, "priority": _AUTO, "fast": _AUTO, "scale": _AUTO}
 
 
 def read_tier(payload: Json, request: Request, reading: Reading) -> None:

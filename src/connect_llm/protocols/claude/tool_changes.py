@@ -4,7 +4,7 @@ Other formats have one list of tools. Additions go to its end, and deferred tool
 change to the list costs the whole cached prompt.
 """
 
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from ...core import fields
 from ...core.paths import At, Json
@@ -14,7 +14,7 @@ from ...ir.request import Request
 from ..common.marks import MARK_KEYS, read_mark
 from .tools_reader import read_tool
 
-_CHANGE = Shape({"type", "tool", *MARK_KEYS})
+_CHANGE: Final = Shape({"type", "tool", *MARK_KEYS})
 
 
 class Change(NamedTuple):

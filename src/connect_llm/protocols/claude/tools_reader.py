@@ -1,5 +1,7 @@
 """Reading a request's tools and its tool choice."""
 
+from typing import Final
+
 from ...core import fields
 from ...core.errors import invalid
 from ...core.paths import ROOT, At, Json
@@ -10,13 +12,13 @@ from ..common.marks import MARK_KEYS, read_mark
 from . import hosted_tools
 from .client_tools import read_client_tool
 
-_PLAIN_TOOL_KEYS = frozenset({"type", "name", "description", "input_schema"})
-_TOOL = Shape(
+_PLAIN_TOOL_KEYS: Final = frozenset({"type", "name", "description", "input_schema"})
+_TOOL: Final = Shape(
     {*_PLAIN_TOOL_KEYS, "strict", "defer_loading", *MARK_KEYS},
     defaults={"eager_input_streaming": False, "allowed_callers": ["direct"]},
 )
-_CHOICE = Shape({"type", "name", "disable_parallel_tool_use"})
-_MODES = {"auto": Mode.AUTO, "none": Mode.NONE, "any": Mode.REQUIRED, "tool": Mode.REQUIRED}
+_CHOICE: Final = Shape({"type", "name", "disable_parallel_tool_use"})
+_MODES: Final = {"auto": Mode.AUTO, "none": Mode.NONE, "any": Mode.REQUIRED, "tool": Mode.REQUIRED}
 
 
 def read_tools(payload: Json, request: Request, reading: Reading) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache, partial
+from typing import Final
 
 from ...ir.files import is_public_url
 from ...ir.media_types import PDF, PLAIN_TEXT, WEB_IMAGES
@@ -13,9 +14,9 @@ from ...request.media import model_reads
 from ...schemas import rules as schema_rules
 from .hosted_tools import hosted_support
 
-SETTING_KEYS = {"temperature": "temperature", "top_p": "top_p", "top_k": "top_k", "stop_sequences": "stop"}
+SETTING_KEYS: Final = {"temperature": "temperature", "top_p": "top_p", "top_k": "top_k", "stop_sequences": "stop"}
 
-_IDS = IdRules(pattern=re.compile(r"[a-zA-Z0-9_-]+"), takes_own_back=False)
+_IDS: Final = IdRules(pattern=re.compile(r"[a-zA-Z0-9_-]+"), takes_own_back=False)
 
 
 def _takes_file(rules: ModelRules, file: File, role: Role) -> bool:
@@ -65,7 +66,7 @@ def request_traits(rules: ModelRules) -> RequestTraits:
     )
 
 
-ANSWER_TRAITS = AnswerTraits(
+ANSWER_TRAITS: Final = AnswerTraits(
     ids=_IDS,
     takes_file=lambda file: False,
     carrier=CarrierStyle.BLOCK,

@@ -12,7 +12,7 @@ from binascii import crc32
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from json.encoder import encode_basestring
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from ...core.errors import ConversionError
 from ...core.jsontext import dumps, to_utf8
@@ -20,14 +20,14 @@ from ...core.result import ConversionResult
 from ...failures.report import exception_name
 from .framing import FrameReader, FrameWriter, SseReader
 
-_PRELUDE = 12
-_LENGTHS = struct.Struct(">II")  # of a frame, and of its headers
-_CHECKSUM = 4
-_LONGEST_HEADERS = 2**17
+_PRELUDE: Final = 12
+_LENGTHS: Final = struct.Struct(">II")  # of a frame, and of its headers
+_CHECKSUM: Final = 4
+_LONGEST_HEADERS: Final = 2**17
 _BYTES, _STRING = 6, 7
-_VALUE_SIZES = {0: 0, 1: 0, 2: 1, 3: 2, 4: 4, 5: 8, 8: 8, 9: 16}  # of the other types of header
-_PADDING = re.compile(rb',"p":"[A-Za-z0-9]*"\}\Z')  # hides a delta's length, and would make each one differ
-_LONGEST_PADDING = 100
+_VALUE_SIZES: Final = {0: 0, 1: 0, 2: 1, 3: 2, 4: 4, 5: 8, 8: 8, 9: 16}  # of the other types of header
+_PADDING: Final = re.compile(rb',"p":"[A-Za-z0-9]*"\}\Z')  # hides a delta's length, and would make each one differ
+_LONGEST_PADDING: Final = 100
 
 
 class Frame(NamedTuple):

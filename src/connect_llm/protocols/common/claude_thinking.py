@@ -1,5 +1,7 @@
 """Claude's spelling of its thinking controls, which its own format and Converse share."""
 
+from typing import Final
+
 from ...core import fields
 from ...core.paths import At, Json
 from ...ir.reading import Reading, Shape
@@ -7,9 +9,9 @@ from ...ir.request import Request, Thoughts
 from ...reasoning.effort import checked_intent
 from ...request.thinking import ThinkingMode, ThinkingPlan
 
-_THINKING = Shape({"type", "budget_tokens", "display"})
-_DEFAULT_DISPLAY = {"enabled": Thoughts.EXPECTED, "adaptive": Thoughts.AS_NAMED_MODEL}
-_MODE_WORDS = {
+_THINKING: Final = Shape({"type", "budget_tokens", "display"})
+_DEFAULT_DISPLAY: Final = {"enabled": Thoughts.EXPECTED, "adaptive": Thoughts.AS_NAMED_MODEL}
+_MODE_WORDS: Final = {
     ThinkingMode.OFF: "disabled",
     ThinkingMode.MANUAL: "enabled",
     ThinkingMode.ADAPTIVE: "adaptive",

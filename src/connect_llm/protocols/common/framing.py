@@ -8,18 +8,19 @@ import re
 from abc import ABC, abstractmethod
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator
+from typing import Final
 
 from ...core.errors import ConversionError
 from ...core.result import ConversionResult
 
-DONE = b"[DONE]"  # Chat's end marker, which servers of other formats borrow
-_OPENS_JSON = re.compile(rb"(?:\xef\xbb\xbf)?[ \t]{0,8}[\[{]")
+DONE: Final = b"[DONE]"  # Chat's end marker, which servers of other formats borrow
+_OPENS_JSON: Final = re.compile(rb"(?:\xef\xbb\xbf)?[ \t]{0,8}[\[{]")
 # An empty alternative matches a third faster than an optional group.
-_ONE_FRAME = re.compile(rb"(?:event: [a-z_.]++\r?+\n|)data: (\{.*\})\r?+\n\r?+\n", re.DOTALL)
+_ONE_FRAME: Final = re.compile(rb"(?:event: [a-z_.]++\r?+\n|)data: (\{.*\})\r?+\n\r?+\n", re.DOTALL)
 _CR, _LF = ord("\r"), ord("\n")
-_BETWEEN_VALUES = re.compile(rb"[\s,\[\]]*")
-_BRACE_OR_QUOTE = re.compile(rb'[{}"]')
-_STRING_TEXT = re.compile(rb'(?:[^"\\]++|\\.)*+', re.DOTALL)
+_BETWEEN_VALUES: Final = re.compile(rb"[\s,\[\]]*")
+_BRACE_OR_QUOTE: Final = re.compile(rb'[{}"]')
+_STRING_TEXT: Final = re.compile(rb'(?:[^"\\]++|\\.)*+', re.DOTALL)
 
 
 class FrameReader(ABC):

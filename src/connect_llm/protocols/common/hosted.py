@@ -1,6 +1,7 @@
 """What the formats share in how they declare hosted tools."""
 
 from collections.abc import Callable
+from typing import Final
 
 from ...core import fields
 from ...core.paths import At, Json
@@ -10,10 +11,10 @@ from ...ir.reading import Reading
 from ...ir.request import FittedRequest, Request
 from ...models.rules import ModelRules
 
-OTHER_OPTION = "web_search_options_approximated"  # the diagnostic for an option that the IR lacks
-OTHER_LIMIT = "hosted_tool_limit_omitted"  # and for one that narrows what the tool may do
-DOMAIN_LISTS = (HostedOption.ALLOWED_DOMAINS, HostedOption.BLOCKED_DOMAINS)
-_PLACES = ("city", "region", "country", "timezone")
+OTHER_OPTION: Final = "web_search_options_approximated"  # the diagnostic for an option that the IR lacks
+OTHER_LIMIT: Final = "hosted_tool_limit_omitted"  # and for one that narrows what the tool may do
+DOMAIN_LISTS: Final = (HostedOption.ALLOWED_DOMAINS, HostedOption.BLOCKED_DOMAINS)
+_PLACES: Final = ("city", "region", "country", "timezone")
 
 
 def kinds_of(rules: ModelRules) -> list[Hosted]:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Container
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Final
 
 from ...core.conversion import Conversion
 from ...core.fields import is_absent
@@ -11,7 +11,7 @@ from ...core.jsontext import dumps, whole_characters
 from ...core.paths import ROOT, Json
 from ...ir.stream import Buffer
 
-_OBJECT_COST = 60  # against the buffer's limit: what a value takes beyond its text
+_OBJECT_COST: Final = 60  # against the buffer's limit: what a value takes beyond its text
 
 
 @dataclass(slots=True)

@@ -22,15 +22,11 @@ class Layout:
         at: str = "",
     ) -> None:
         self._readers = dict(readers)
-        self._apart = frozenset(read_apart)
-        self._shape = Shape((*readers, *self._apart), codes=codes, defaults=defaults)
+        self._shape = Shape((*readers, *read_apart), codes=codes, defaults=defaults)
         self._at = at
 
     def read(self, holder: Json, request: Request, reading: Reading) -> None:
-        if self._apart.issuperset(holder):
-            return
-        if not self._shape.known.issuperset(holder):
-            reading.set_aside(holder, self._shape, self._at)
+        reading.set_aside(holder, self._shape, self._at)
         readers = self._readers
         for key in holder:
             if key in readers and holder[key] is not None:

@@ -1,5 +1,7 @@
 """Prompt cache marks, in either spelling."""
 
+from typing import Final
+
 from ...core import fields
 from ...core.conversion import Conversion
 from ...core.paths import ROOT, At, Json
@@ -9,9 +11,9 @@ from ...ir.request import Message, Request
 from ...request.content import mark_last
 
 CACHE_CONTROL, BREAKPOINT = MarkStyle.CACHE_CONTROL.value, MarkStyle.BREAKPOINT.value  # each style's key
-_STYLES = ((CACHE_CONTROL, MarkStyle.CACHE_CONTROL), (BREAKPOINT, MarkStyle.BREAKPOINT))
-MARK_KEYS = frozenset({CACHE_CONTROL, BREAKPOINT})
-CACHE_CONTROL_LIFETIMES = ("5m", "1h")
+_STYLES: Final = ((CACHE_CONTROL, MarkStyle.CACHE_CONTROL), (BREAKPOINT, MarkStyle.BREAKPOINT))
+MARK_KEYS: Final = frozenset({CACHE_CONTROL, BREAKPOINT})
+CACHE_CONTROL_LIFETIMES: Final = ("5m", "1h")
 
 
 def read_mark(holder: Json, at: At, reading: Reading) -> CacheMark | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from ...core import fields
 from ...core.conversion import Conversion
@@ -38,7 +38,7 @@ class Setting:
     taken_by: Callable[[ModelRules], bool] = lambda rules: True  # whether a model takes it, in any format
 
 
-SETTINGS = {
+SETTINGS: Final = {
     "temperature": Setting(fields.number, 1),
     "top_p": Setting(fields.number, 1),
     "top_k": Setting(_top_k),

@@ -4,6 +4,8 @@ It is protobuf's JSON, so a key has two spellings (`spelling.py`). The URL names
 A stream is a run of partial responses, with no block boundaries and no end marker.
 """
 
+from typing import Final
+
 from ...core.format import Format
 from ..base import Copying, WireProtocol
 from ..google_common.errors import write_error
@@ -18,7 +20,7 @@ from .stream_reader import GeminiStreamReader
 from .stream_writer import GeminiStreamWriter
 from .usage import USAGE
 
-PROTOCOL: WireProtocol = WireProtocol(
+PROTOCOL: Final[WireProtocol] = WireProtocol(
     format=Format.GEMINI,
     endpoint=ENDPOINT,
     bare_errors=True,

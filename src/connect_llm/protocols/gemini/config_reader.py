@@ -1,6 +1,7 @@
 """Reading a request's `generationConfig`."""
 
 from functools import partial
+from typing import Final
 
 from ...core import fields
 from ...core.paths import ROOT, At, Json
@@ -12,10 +13,10 @@ from .reasoning import read_thinking
 from .spelling import Keys, ReaderMaker, each, layout_of, spellings
 from .wire import SETTING_KEYS
 
-_OUTPUT = Keys("responseMimeType", "responseJsonSchema", "responseSchema", "responseFormat")
-_OUTPUT_SPELLINGS = spellings(*_OUTPUT.known)
-_FORMAT = Keys("text")
-_TEXT_FORMAT = Keys("mimeType", "schema")
+_OUTPUT: Final = Keys("responseMimeType", "responseJsonSchema", "responseSchema", "responseFormat")
+_OUTPUT_SPELLINGS: Final = spellings(*_OUTPUT.known)
+_FORMAT: Final = Keys("text")
+_TEXT_FORMAT: Final = Keys("mimeType", "schema")
 
 
 def config_reader(at: str) -> KeyReader:

@@ -13,11 +13,15 @@ from .hosted_parts import HOSTED_KEYS, read_hosted
 from .spelling import Keys, each
 from .wire import RESOLUTIONS
 
-_DATA_KEYS = frozenset({"functionCall", "functionResponse", "inlineData", "fileData", *HOSTED_KEYS})  # besides text
+_DATA_KEYS: Final = frozenset(
+    {"functionCall", "functionResponse", "inlineData", "fileData", *HOSTED_KEYS}
+)  # besides text
 _CODES: Final = {"mediaProcessing": "media_processing_omitted"}
 CONTENT: Final = Keys("role", "parts")
 PART: Final = Keys("text", "thought", "thoughtSignature", "mediaResolution", *_DATA_KEYS, codes=_CODES)
-_CALL = Keys("id", "name", "args", codes={"partialArgs": "tool_arguments_invalid"}, defaults={"willContinue": False})
+_CALL: Final = Keys(
+    "id", "name", "args", codes={"partialArgs": "tool_arguments_invalid"}, defaults={"willContinue": False}
+)
 _RESULT: Final = Keys("id", "name", "response", "parts")
 _RESULT_PART: Final = Keys("inlineData", "fileData", "text", codes=_CODES)
 _FILE: Final = Keys("mimeType", "data", "fileUri", "displayName")

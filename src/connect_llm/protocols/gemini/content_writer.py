@@ -1,12 +1,14 @@
 """Writing parts."""
 
+from typing import Final
+
 from ...core.paths import Json
 from ...ir.media_types import PDF, type_of_name
 from ...ir.parts import Call, File, FileKind, HostedCall, HostedResult, Inline, Native, Part, Text, Thought
 from .hosted_parts import write_code
 from .wire import RESOLUTIONS
 
-_USUAL_TYPES = {  # `fileData` needs a type, even where nothing tells it
+_USUAL_TYPES: Final = {  # `fileData` needs a type, even where nothing tells it
     FileKind.IMAGE: "image/jpeg",
     FileKind.AUDIO: "audio/mp3",
     FileKind.VIDEO: "video/mp4",

@@ -1,5 +1,7 @@
 """Declaring the tools that Google runs. An empty object switches one on."""
 
+from typing import Final
+
 from ...core import fields
 from ...core.paths import At, Json
 from ...ir.hosted import HostedOption, HostedSupport, HostedTool, Period
@@ -10,18 +12,18 @@ from ...models.rules import ModelRules
 from ..common import hosted
 from .spelling import Keys
 
-_KEYS = {Hosted.WEB_SEARCH: "googleSearch", Hosted.WEB_FETCH: "urlContext", Hosted.CODE: "codeExecution"}
-KINDS = {key: kind for kind, key in _KEYS.items()} | dict.fromkeys(
+_KEYS: Final = {Hosted.WEB_SEARCH: "googleSearch", Hosted.WEB_FETCH: "urlContext", Hosted.CODE: "codeExecution"}
+KINDS: Final = {key: kind for kind, key in _KEYS.items()} | dict.fromkeys(
     ("googleSearchRetrieval", "enterpriseWebSearch"), Hosted.WEB_SEARCH
 )
-_SPELLINGS = Keys("excludeDomains", "timeRangeFilter", "blockingConfidence", "searchTypes")
-_OPTIONS = Shape(
+_SPELLINGS: Final = Keys("excludeDomains", "timeRangeFilter", "blockingConfidence", "searchTypes")
+_OPTIONS: Final = Shape(
     ("excludeDomains", "timeRangeFilter"),
     defaults={"searchTypes": {"webSearch": {}}},
     codes={"blockingConfidence": hosted.OTHER_LIMIT},
     code=hosted.OTHER_OPTION,
 )
-_PERIOD = Keys("startTime", "endTime")
+_PERIOD: Final = Keys("startTime", "endTime")
 
 
 def hosted_support(rules: ModelRules) -> dict[Hosted, HostedSupport]:

@@ -4,7 +4,7 @@ See `PartialArg` in google-genai.
 """
 
 import re
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from ...core import fields
 from ...core.errors import invalid
@@ -13,10 +13,10 @@ from ...core.paths import At, Json
 from ...ir.stream import Buffer
 from .spelling import Keys
 
-_PIECE = Keys("jsonPath", "stringValue", "numberValue", "boolValue", "nullValue", "willContinue")
-_STEP = re.compile(r"""\.([^.\[]+)|\[(\d{1,9})\]|\['([^']*)'\]|\["([^"]*)"\]""")  # .key, [0], ['key'] or ["key"]
-_UNSET = object()  # in a new place, until the path's next step says whether it holds an object or an array
-_PIECE_COST = 60  # what a small object takes, against the buffer's limit
+_PIECE: Final = Keys("jsonPath", "stringValue", "numberValue", "boolValue", "nullValue", "willContinue")
+_STEP: Final = re.compile(r"""\.([^.\[]+)|\[(\d{1,9})\]|\['([^']*)'\]|\["([^"]*)"\]""")  # .key, [0], ['key'] or ["key"]
+_UNSET: Final = object()  # in a new place, until the path's next step says whether it holds an object or an array
+_PIECE_COST: Final = 60  # what a small object takes, against the buffer's limit
 
 
 class _Place(NamedTuple):

@@ -1,5 +1,7 @@
 """The thinking controls, which stand in `generationConfig.thinkingConfig`."""
 
+from typing import Final
+
 from ...core import fields
 from ...core.conversion import Conversion
 from ...core.paths import ROOT, Json
@@ -11,8 +13,8 @@ from ..common.settings import report_setting
 from ..google_common.thinking import Thinking, choose_thinking
 from .spelling import Keys, either
 
-_THINKING = Keys("thinkingLevel", "thinkingBudget", "includeThoughts")
-_SAMPLING = {"temperature": "temperature", "top_p": "topP", "top_k": "topK"}
+_THINKING: Final = Keys("thinkingLevel", "thinkingBudget", "includeThoughts")
+_SAMPLING: Final = {"temperature": "temperature", "top_p": "topP", "top_k": "topK"}
 
 
 def config_key(payload: Json) -> str:

@@ -18,7 +18,14 @@ from .tiers import read_tier
 from .tools_reader import read_choice, read_tools
 
 # Google documents only `user` and `model`, but clients send all of these, in either case.
-_ROLES = {"user": USER, "function": USER, "tool": USER, "model": ASSISTANT, "assistant": ASSISTANT, "system": SYSTEM}
+_ROLES: Final = {
+    "user": USER,
+    "function": USER,
+    "tool": USER,
+    "model": ASSISTANT,
+    "assistant": ASSISTANT,
+    "system": SYSTEM,
+}
 
 
 def read_request(payload: Json, request: Request, reading: Reading) -> None:

@@ -1,5 +1,7 @@
 """Writing a request."""
 
+from typing import Final
+
 from ...core.conversion import Conversion
 from ...core.paths import Json
 from ...ir.parts import SIGNATURE, Call, File, State, Text
@@ -13,7 +15,7 @@ from .tiers import write_tier
 from .tools_writer import write_tools
 from .wire import SETTING_KEYS
 
-OUTLETS = settings.setting_outlets(
+OUTLETS: Final = settings.setting_outlets(
     SETTING_KEYS | {"responseModalities": "modalities"},
     modalities=lambda kinds, at, request, job: [kind.upper() for kind in kinds],
     **accepted.SETTING_FITS,

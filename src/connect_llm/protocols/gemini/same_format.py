@@ -1,6 +1,7 @@
 """Payloads that are copied and not read."""
 
 from collections.abc import Iterator
+from typing import Final
 
 from ...calls.ids import shorten_tagged
 from ...core.conversion import Conversion
@@ -17,9 +18,9 @@ from .reasoning import config_key
 from .spelling import either, spellings
 from .wire import ANSWER_TRAITS
 
-ENDING_KEYS = spellings("candidates", "index", "finishReason", "promptFeedback", "blockReason")
-_CALL_KEYS = spellings("functionCall")
-_KEYS_WITH_IDS = spellings("functionCall", "functionResponse")
+ENDING_KEYS: Final = spellings("candidates", "index", "finishReason", "promptFeedback", "blockReason")
+_CALL_KEYS: Final = spellings("functionCall")
+_KEYS_WITH_IDS: Final = spellings("functionCall", "functionResponse")
 
 
 def adjust_request(body: Json, rules: ModelRules, job: Conversion) -> None:

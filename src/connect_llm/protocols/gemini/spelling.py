@@ -5,6 +5,7 @@ Its servers take all of these and its own examples mix them: https://protobuf.de
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from typing import Final
 
 from ...core import fields
 from ...core.paths import At, Json
@@ -13,8 +14,8 @@ from ...ir.request import Request
 from ..common.layout import KeyReader, Layout
 
 ReaderMaker = Callable[[str], KeyReader]  # given one spelling of a key, it returns the reader for that spelling
-_NOTHING: Json = {}
-_CODES = {  # keys of a request, or of its config, that have a diagnostic of their own
+_NOTHING: Final[Json] = {}
+_CODES: Final = {  # keys of a request, or of its config, that have a diagnostic of their own
     "continuationToken": "continuation_token_omitted",
     "mediaProcessing": "media_processing_omitted",
 }

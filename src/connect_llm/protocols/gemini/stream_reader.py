@@ -1,5 +1,7 @@
 """Reading a stream. A chunk is a partial response, with the next piece of text and all the usage so far."""
 
+from typing import Final
+
 from ...core import fields
 from ...core.jsontext import dumps
 from ...core.paths import ROOT, At, Json
@@ -27,7 +29,7 @@ from .response_reader import (
 from .spelling import spellings
 from .streamed_calls import StreamedCalls
 
-_DELTA = DeltaShape(
+_DELTA: Final = DeltaShape(
     ("candidates", 0, "content", "parts", 0),
     "text",
     may_vary=spellings("usageMetadata", "responseId", "modelVersion", "createTime", "sdkHttpResponse"),

@@ -5,6 +5,7 @@ With `streamFunctionCallArguments`, Vertex sends a call in pieces: one with its 
 """
 
 from dataclasses import dataclass
+from typing import Final
 
 from ...calls.arguments import as_text
 from ...calls.repeats import fingerprint
@@ -19,8 +20,8 @@ from .content_reader import PART, read_call, read_signature
 from .partial_args import PartialArguments
 from .spelling import Keys, each
 
-_PIECE_KEYS = ("partialArgs", "willContinue")
-_PIECE = Keys("id", "name", "args", *_PIECE_KEYS)
+_PIECE_KEYS: Final = ("partialArgs", "willContinue")
+_PIECE: Final = Keys("id", "name", "args", *_PIECE_KEYS)
 
 
 @dataclass(slots=True)

@@ -1,5 +1,7 @@
 """The service tier, which stands at the top of a request. The IR has OpenAI's names for the tiers."""
 
+from typing import Final
+
 from ...core import fields
 from ...core.conversion import Conversion
 from ...core.paths import ROOT, Json
@@ -7,8 +9,8 @@ from ...ir.reading import Reading
 from ...ir.request import FittedRequest, Given, Request
 from ..common.settings import report_setting
 
-_TIERS = {"default": "standard", "flex": "flex", "priority": "priority", "fast": "priority"}
-_TIER_NAMES = {"standard": "default", "unspecified": "auto"}
+_TIERS: Final = {"default": "standard", "flex": "flex", "priority": "priority", "fast": "priority"}
+_TIER_NAMES: Final = {"standard": "default", "unspecified": "auto"}
 
 
 def read_tier(key: str, payload: Json, request: Request, reading: Reading) -> None:

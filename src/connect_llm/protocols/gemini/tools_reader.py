@@ -1,5 +1,7 @@
 """Reading a request's tools and its tool choice. One entry of `tools` may hold several kinds of tool."""
 
+from typing import Final
+
 from ...core import fields
 from ...core.errors import invalid
 from ...core.paths import ROOT, At, Json
@@ -9,11 +11,11 @@ from ...ir.request import Mode, Request, Tool, ToolChoice
 from .hosted_tools import KINDS, read_hosted
 from .spelling import Keys, each
 
-_TOOL = Keys("functionDeclarations", *KINDS)
-_FUNCTION = Keys("name", "description", "parameters", "parametersJsonSchema")
-_TOOL_CONFIG = Keys("functionCallingConfig")
-_CALLING_CONFIG = Keys("mode", "allowedFunctionNames")
-_MODES = {"AUTO": Mode.AUTO, "VALIDATED": Mode.AUTO, "NONE": Mode.NONE, "ANY": Mode.REQUIRED}
+_TOOL: Final = Keys("functionDeclarations", *KINDS)
+_FUNCTION: Final = Keys("name", "description", "parameters", "parametersJsonSchema")
+_TOOL_CONFIG: Final = Keys("functionCallingConfig")
+_CALLING_CONFIG: Final = Keys("mode", "allowedFunctionNames")
+_MODES: Final = {"AUTO": Mode.AUTO, "VALIDATED": Mode.AUTO, "NONE": Mode.NONE, "ANY": Mode.REQUIRED}
 
 
 def read_tools(payload: Json, request: Request, reading: Reading) -> None:

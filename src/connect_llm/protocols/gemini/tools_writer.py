@@ -1,12 +1,14 @@
 """Writing a request's tools and its tool choice."""
 
+from typing import Final
+
 from ...core.conversion import Conversion
 from ...core.paths import ROOT, Json
 from ...ir.request import FittedRequest, Mode, Tool, ToolChoice
 from ..google_common import accepted
 from .hosted_tools import write_hosted
 
-_AUTO = ToolChoice(Mode.AUTO, ROOT)
+_AUTO: Final = ToolChoice(Mode.AUTO, ROOT)
 
 
 def write_tools(request: FittedRequest, body: Json, job: Conversion) -> None:

@@ -1,6 +1,7 @@
 """The format's vocabulary, and what it can hold."""
 
 from functools import lru_cache, partial
+from typing import Final
 
 from ...ir.parts import SIGNATURE, Hosted
 from ...ir.response import FILTERED, LENGTH, STOP, TOOL_CALLS
@@ -10,7 +11,7 @@ from ...schemas import rules as schema_rules
 from ..google_common import accepted
 from .hosted_tools import hosted_support
 
-SETTING_KEYS = {
+SETTING_KEYS: Final = {
     "temperature": "temperature",
     "topP": "top_p",
     "topK": "top_k",
@@ -23,14 +24,14 @@ SETTING_KEYS = {
     "logprobs": "top_logprobs",
     "imageConfig": "image_config",
 }
-RESOLUTIONS = {  # by an image's detail: https://ai.google.dev/gemini-api/docs/media-resolution
+RESOLUTIONS: Final = {  # by an image's detail: https://ai.google.dev/gemini-api/docs/media-resolution
     "low": "MEDIA_RESOLUTION_LOW",
     "high": "MEDIA_RESOLUTION_HIGH",
     "original": "MEDIA_RESOLUTION_ULTRA_HIGH",
 }
-FINISH_REASONS = {STOP: "STOP", TOOL_CALLS: "STOP", LENGTH: "MAX_TOKENS", FILTERED: "SAFETY"}
+FINISH_REASONS: Final = {STOP: "STOP", TOOL_CALLS: "STOP", LENGTH: "MAX_TOKENS", FILTERED: "SAFETY"}
 
-_IDS = IdRules(optional=True)
+_IDS: Final = IdRules(optional=True)
 
 
 @lru_cache(maxsize=256)
@@ -59,7 +60,7 @@ def request_traits(rules: ModelRules) -> RequestTraits:
     )
 
 
-ANSWER_TRAITS = AnswerTraits(
+ANSWER_TRAITS: Final = AnswerTraits(
     ids=_IDS,
     takes_file=lambda file: True,
     carrier=CarrierStyle.PARTS,

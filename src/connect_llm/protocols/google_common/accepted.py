@@ -24,11 +24,13 @@ SETTING_FITS: Final = {
 }
 
 # Google fetches these itself. Any other URL needs its bytes.
-_OWN_URLS = ("gs://", GOOGLE_FILES, "https://www.youtube.com/", "https://youtube.com/", "https://youtu.be/")
-_RESULT_TYPES = (PDF, PLAIN_TEXT, "image/png", "image/jpeg", "image/webp")
-_IMAGES = WEB_IMAGES | {"image/heic", "image/heif", "image/avif", "image/bmp", "image/tiff"}
-_DOCUMENTS = (PDF, PLAIN_TEXT, "text/markdown", "text/csv", "text/html", "application/rtf")
-_HARMS = [f"HARM_CATEGORY_{harm}" for harm in ("HARASSMENT", "HATE_SPEECH", "SEXUALLY_EXPLICIT", "DANGEROUS_CONTENT")]
+_OWN_URLS: Final = ("gs://", GOOGLE_FILES, "https://www.youtube.com/", "https://youtube.com/", "https://youtu.be/")
+_RESULT_TYPES: Final = (PDF, PLAIN_TEXT, "image/png", "image/jpeg", "image/webp")
+_IMAGES: Final = WEB_IMAGES | {"image/heic", "image/heif", "image/avif", "image/bmp", "image/tiff"}
+_DOCUMENTS: Final = (PDF, PLAIN_TEXT, "text/markdown", "text/csv", "text/html", "application/rtf")
+_HARMS: Final = [
+    f"HARM_CATEGORY_{harm}" for harm in ("HARASSMENT", "HATE_SPEECH", "SEXUALLY_EXPLICIT", "DANGEROUS_CONTENT")
+]
 
 
 def takes_file(rules: ModelRules, file: File, role: Role) -> bool:

@@ -1,6 +1,7 @@
 """A request's labels, which hold its metadata and name its end user."""
 
 import re
+from typing import Final
 
 from ...core import fields
 from ...core.conversion import Conversion
@@ -11,9 +12,9 @@ from ...ir.request import FittedRequest, Given, Request
 from ..common.settings import report_setting
 
 # `GenerateContentRequest.labels` in google-genai gives these rules, and the label that names an end user.
-_LABEL = re.compile(r"[\w-]{0,63}")
-_USER_LABEL = "safety_identifier"
-_MOST_LABELS = 64  # https://cloud.google.com/vertex-ai/generative-ai/docs/multimodal/add-labels-to-api-calls
+_LABEL: Final = re.compile(r"[\w-]{0,63}")
+_USER_LABEL: Final = "safety_identifier"
+_MOST_LABELS: Final = 64  # https://cloud.google.com/vertex-ai/generative-ai/docs/multimodal/add-labels-to-api-calls
 
 
 def read_labels(payload: Json, request: Request, reading: Reading) -> None:

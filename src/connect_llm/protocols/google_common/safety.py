@@ -1,15 +1,16 @@
 """Safety settings. Both of Google's formats have the same ones, and the IR has generateContent's words for them."""
 
 from collections.abc import Iterable
+from typing import Final
 
 from ...core import fields
 from ...core.paths import At, Json
 from ...ir.reading import Reading, Shape
 from ...ir.request import Given, Request
 
-PREFIX = "HARM_CATEGORY_"
-_KEYS = ("category", "type", "threshold", "method")  # Interactions calls the category `type`
-_ENTRY = Shape(_KEYS, code="safety_settings_omitted")
+PREFIX: Final = "HARM_CATEGORY_"
+_KEYS: Final = ("category", "type", "threshold", "method")  # Interactions calls the category `type`
+_ENTRY: Final = Shape(_KEYS, code="safety_settings_omitted")
 
 
 def read_safety(entries: Iterable[tuple[Json, At]], at: At, request: Request, reading: Reading) -> None:

@@ -5,14 +5,15 @@ none, so Google names words that pass the check: https://ai.google.dev/gemini-ap
 """
 
 from base64 import b64encode
+from typing import Final
 
 from ...core.conversion import Conversion
 from ...core.paths import At
 from ...models import PLACEHOLDER_SIGNATURE, ModelRules
 
-_WORDS = (PLACEHOLDER_SIGNATURE, "context_engineering_is_the_way_to_go")
+_WORDS: Final = (PLACEHOLDER_SIGNATURE, "context_engineering_is_the_way_to_go")
 # The SDKs type a signature as bytes, and so send these words in base64.
-PLACEHOLDERS = (*_WORDS, *(b64encode(word.encode()).decode() for word in _WORDS))
+PLACEHOLDERS: Final = (*_WORDS, *(b64encode(word.encode()).decode() for word in _WORDS))
 
 
 def placeholder_for(call_at: At, rules: ModelRules, job: Conversion) -> str:

@@ -3,6 +3,8 @@
 See https://ai.google.dev/gemini-api/docs/thinking.
 """
 
+from typing import Final
+
 from ...core.conversion import Conversion
 from ...ir.request import FittedRequest
 from ...reasoning.effort import (
@@ -16,8 +18,8 @@ from ...reasoning.effort import (
     without,
 )
 
-_OFF = 0
-_DYNAMIC = -1  # the budget that lets the model decide
+_OFF: Final = 0
+_DYNAMIC: Final = -1  # the budget that lets the model decide
 
 
 class Thinking:

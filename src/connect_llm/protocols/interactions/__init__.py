@@ -4,6 +4,8 @@ A conversation is one flat list of typed steps, and an answer is the steps that 
 with a signature. An answer has a status and no finish reason. The models are generateContent's, and so are their rules.
 """
 
+from typing import Final
+
 from ...core.format import Format
 from ..base import Copying, WireProtocol
 from . import reasoning, same_format, wire
@@ -19,7 +21,7 @@ from .stream_reader import InteractionsStreamReader
 from .stream_writer import InteractionsStreamWriter
 from .usage import USAGE
 
-PROTOCOL: WireProtocol = WireProtocol(
+PROTOCOL: Final[WireProtocol] = WireProtocol(
     format=Format.GEMINI_INTERACTIONS,
     aliases=("interactions",),
     shares_models_with=Format.GEMINI,

@@ -1,6 +1,7 @@
 """Citations and log probabilities, which both formats attach to text."""
 
 from math import isfinite
+from typing import Final
 
 from ...core import fields
 from ...core.errors import invalid
@@ -8,7 +9,7 @@ from ...core.paths import At, Json
 from ...ir.parts import Citation, Document, Logprob, WebPage
 from ...ir.reading import Reading
 
-_OMITTED = "annotations_omitted"
+_OMITTED: Final = "annotations_omitted"
 
 
 def read_citations(holder: Json, offset: int, at: At, reading: Reading) -> list[Citation]:

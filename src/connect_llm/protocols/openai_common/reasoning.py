@@ -1,5 +1,7 @@
 """Fitting an effort, and the sampling settings that it forbids, to a model."""
 
+from typing import Final
+
 from ...core.conversion import Conversion
 from ...core.paths import Json
 from ...ir.request import FittedRequest
@@ -7,8 +9,8 @@ from ...models import ModelRules
 from ...reasoning.effort import asks_for_amount, cannot_think, effort_of, exact_budget, fit_effort
 from ..common.settings import report_setting
 
-_SAMPLING = ("temperature", "top_p", "top_k")
-_NOT_WHILE_THINKING = (
+_SAMPLING: Final = ("temperature", "top_p", "top_k")
+_NOT_WHILE_THINKING: Final = (
     "temperature",
     "top_p",
     "presence_penalty",
@@ -17,7 +19,7 @@ _NOT_WHILE_THINKING = (
     "logprobs",
     "top_logprobs",
 )
-_MAY_BE_REFUSED = frozenset(_SAMPLING + _NOT_WHILE_THINKING)
+_MAY_BE_REFUSED: Final = frozenset(_SAMPLING + _NOT_WHILE_THINKING)
 
 
 def effort_for(request: FittedRequest, accepted: tuple[str, ...], job: Conversion) -> str:

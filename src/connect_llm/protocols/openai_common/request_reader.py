@@ -1,6 +1,7 @@
 """Reading the parts of a request that both formats share."""
 
 from collections.abc import Callable
+from typing import Final
 
 from ...core import fields
 from ...core.errors import invalid
@@ -9,11 +10,16 @@ from ...ir.parts import ToolKey, ToolKind
 from ...ir.reading import Reading, Shape
 from ...ir.request import Grammar, Mode, OutputFormat, Tool, ToolChoice
 
-TOOL_DEFAULTS = {"defer_loading": False, "async": False, "allowed_callers": ["direct"]}
-GRAMMAR_KEYS = frozenset({"syntax", "definition"})
-_IMAGE_DETAILS = ("low", "high", "auto", "original")
-_MODES = {"auto": Mode.AUTO, "none": Mode.NONE, "required": Mode.REQUIRED, "any": Mode.REQUIRED}  # `any` is Mistral's
-_SCHEMA_FORMAT = Shape(("type", "name", "description", "schema", "strict"))
+TOOL_DEFAULTS: Final = {"defer_loading": False, "async": False, "allowed_callers": ["direct"]}
+GRAMMAR_KEYS: Final = frozenset({"syntax", "definition"})
+_IMAGE_DETAILS: Final = ("low", "high", "auto", "original")
+_MODES: Final = {
+    "auto": Mode.AUTO,
+    "none": Mode.NONE,
+    "required": Mode.REQUIRED,
+    "any": Mode.REQUIRED,
+}  # `any` is Mistral's
+_SCHEMA_FORMAT: Final = Shape(("type", "name", "description", "schema", "strict"))
 
 
 def read_function(function: Json, shape: Shape, at: At, reading: Reading) -> Tool:

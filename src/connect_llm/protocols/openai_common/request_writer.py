@@ -2,23 +2,23 @@
 
 import re
 from collections.abc import Iterable
+from typing import Final
 
 from ...core.conversion import Conversion
-from ...core.options import TakesTopK
+from ...core.options import profile_says
 from ...core.paths import At, Json
 from ...ir.parts import Text
 from ...ir.request import SYSTEM, FittedRequest, Message, Mode, OutputFormat, Turn, message_of
 from ..common.settings import Fit, hashed_past, report_setting, top_logprobs_range, within
 from .wire import NAME
 
-_JSON_WORD = re.compile("json", re.IGNORECASE)
-_TIERS = ("auto", "default", "flex", "scale", "priority", "fast")
+_JSON_WORD: Final = re.compile("json", re.IGNORECASE)
+_TIERS: Final = ("auto", "default", "flex", "scale", "priority", "fast")
 _MOST_METADATA, _LONGEST_METADATA_KEY, _LONGEST_METADATA_VALUE = 16, 64, 512  # `metadata` in the openai SDK
 
 
 def _fit_top_k(top_k: int, at: At, request: FittedRequest, job: Conversion) -> int | None:
-    profile: object = job.options.provider_profile
-    if profile is not None and isinstance(profile, TakesTopK) and profile.takes_top_k:
+    if profile_says(job.options, "takes_top_k"):
         return top_k
     report_setting("top_k", top_k, at, "has no equivalent in the target", job)
     return None
@@ -57,8 +57,8 @@ def _fit_retention(retention: str, at: At, request: FittedRequest, job: Conversi
     return None
 
 
-MODE_WORDS = {Mode.AUTO: "auto", Mode.NONE: "none", Mode.REQUIRED: "required"}
-SETTING_FITS: dict[str, Fit] = {
+MODE_WORDS: Final = {Mode.AUTO: "auto", Mode.NONE: "none", Mode.REQUIRED: "required"}
+SETTING_FITS: Final[dict[str, Fit]] = {
     "cache_retention": _fit_retention,
     "metadata": _fit_metadata,
     "top_logprobs": top_logprobs_range,

@@ -1,11 +1,13 @@
 """Lists of web pages: those that Perplexity and xAI give beside an answer, and those that a hosted tool found."""
 
+from typing import Final
+
 from ...core import fields
 from ...core.paths import ROOT, At, Json
 from ...ir.parts import Citation, WebPage
 from ...ir.response import Choice
 
-SOURCE_KEYS = ("citations", "search_results")
+SOURCE_KEYS: Final = ("citations", "search_results")
 
 
 def add_sources(payload: Json, choice: Choice) -> None:

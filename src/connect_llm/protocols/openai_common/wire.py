@@ -1,9 +1,10 @@
 """The vocabulary that both formats share."""
 
 import re
+from typing import Final
 
-NAME = re.compile(r"[a-zA-Z0-9_-]{1,64}")
-SETTING_KEYS = {
+NAME: Final = re.compile(r"[a-zA-Z0-9_-]{1,64}")
+SETTING_KEYS: Final = {
     "temperature": "temperature",
     "top_p": "top_p",
     "top_logprobs": "top_logprobs",

@@ -4,6 +4,8 @@ A conversation and an answer are both flat lists of items: messages, reasoning, 
 assistant is thus several items, and nothing marks where it ends.
 """
 
+from typing import Final
+
 from ...core.format import Format
 from ..base import Copying, WireProtocol
 from ..openai_common.errors import write_error
@@ -19,7 +21,7 @@ from .response_writer import write_response
 from .stream_reader import ResponsesStreamReader
 from .stream_writer import ResponsesStreamWriter
 
-PROTOCOL: WireProtocol = WireProtocol(
+PROTOCOL: Final[WireProtocol] = WireProtocol(
     format=Format.OPENAI_RESPONSES,
     aliases=("responses",),
     endpoint=ENDPOINT,

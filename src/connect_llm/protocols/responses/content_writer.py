@@ -1,6 +1,7 @@
 """Writing the items that requests and answers share."""
 
 from collections.abc import Sequence
+from typing import Final
 
 from ...core.paths import Json
 from ...ir.parts import Call, Citation, Document, File, Inline, Logprob, State, Thought, ToolKind
@@ -8,7 +9,7 @@ from ..openai_common.annotations import citation_fields, write_logprobs
 from .client_tools import CLIENT_TOOLS, write_client_call
 from .wire import PARAGRAPH
 
-_ID_PREFIXES = {
+_ID_PREFIXES: Final = {
     "message": "msg",
     "reasoning": "rs",
     "compaction": "cmp",

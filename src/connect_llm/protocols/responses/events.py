@@ -1,10 +1,12 @@
 """The names of the events in which text and arguments are streamed."""
 
+from typing import Final
+
 from ...stream.choice import TextKind
 
-ITEM_ADDED = "response.output_item.added"
-ITEM_DONE = "response.output_item.done"
-ANNOTATION_ADDED = "response.output_text.annotation.added"
+ITEM_ADDED: Final = "response.output_item.added"
+ITEM_DONE: Final = "response.output_item.done"
+ANNOTATION_ADDED: Final = "response.output_text.annotation.added"
 
 
 class Channel:
@@ -23,11 +25,11 @@ class Channel:
         self.delta, self.done = f"response.{text_name}.delta", f"response.{text_name}.done"
 
 
-OUTPUT_TEXT = Channel(TextKind.TEXT, "message", "output_text")
-REFUSAL_TEXT = Channel(TextKind.REFUSAL, "message", "refusal")
-REASONING_TEXT = Channel(TextKind.THOUGHT, "reasoning", "reasoning_text")
-SUMMARY_TEXT = Channel(TextKind.SUMMARY, "reasoning", "summary_text")
-CHANNELS = (OUTPUT_TEXT, REFUSAL_TEXT, REASONING_TEXT, SUMMARY_TEXT)
+OUTPUT_TEXT: Final = Channel(TextKind.TEXT, "message", "output_text")
+REFUSAL_TEXT: Final = Channel(TextKind.REFUSAL, "message", "refusal")
+REASONING_TEXT: Final = Channel(TextKind.THOUGHT, "reasoning", "reasoning_text")
+SUMMARY_TEXT: Final = Channel(TextKind.SUMMARY, "reasoning", "summary_text")
+CHANNELS: Final = (OUTPUT_TEXT, REFUSAL_TEXT, REASONING_TEXT, SUMMARY_TEXT)
 
 
 def arguments_event(item_type: str, key: str, step: str) -> str:

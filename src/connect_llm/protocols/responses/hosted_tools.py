@@ -1,5 +1,7 @@
 """Declaring the tools that OpenAI runs. It has no fetch, but its search opens pages."""
 
+from typing import Final
+
 from ...core import fields
 from ...core.conversion import Conversion
 from ...core.paths import ROOT, At, Json
@@ -10,25 +12,28 @@ from ...ir.request import FittedRequest, Request
 from ...models.rules import ModelRules
 from ..common import hosted
 
-TYPES = {Hosted.WEB_SEARCH: "web_search", Hosted.CODE: "code_interpreter"}
+TYPES: Final = {Hosted.WEB_SEARCH: "web_search", Hosted.CODE: "code_interpreter"}
 # Without these entries of `include`, a call's item says nothing of what it found or printed.
-INCLUDE_RESULTS = {Hosted.WEB_SEARCH: "web_search_call.action.sources", Hosted.CODE: "code_interpreter_call.outputs"}
+INCLUDE_RESULTS: Final = {
+    Hosted.WEB_SEARCH: "web_search_call.action.sources",
+    Hosted.CODE: "code_interpreter_call.outputs",
+}
 _LIVE, _LIMIT = "external_web_access", "max_tool_calls"
-_SEARCH = Shape(
+_SEARCH: Final = Shape(
     ("type", "filters", "user_location", "search_context_size", _LIVE),
     defaults={"search_content_types": ["text"]},
     code=hosted.OTHER_OPTION,
 )
-_FILTERS = Shape(("allowed_domains", "blocked_domains"), code=hosted.OTHER_LIMIT)
-_CODE = Shape(("type", "container", "environment"), code=hosted.OTHER_OPTION)
-_CONTAINER = Shape(
+_FILTERS: Final = Shape(("allowed_domains", "blocked_domains"), code=hosted.OTHER_LIMIT)
+_CODE: Final = Shape(("type", "container", "environment"), code=hosted.OTHER_OPTION)
+_CONTAINER: Final = Shape(
     ("type",),
     codes=dict.fromkeys(("file_ids", "container_id", "skills"), "file_id_unsupported")
     | {"network_policy": hosted.OTHER_LIMIT},
     code=hosted.OTHER_OPTION,
 )
-_SEARCH_OPTIONS = tuple(option for option in HostedOption if option is not HostedOption.PERIOD)
-_SUPPORT = {
+_SEARCH_OPTIONS: Final = tuple(option for option in HostedOption if option is not HostedOption.PERIOD)
+_SUPPORT: Final = {
     Hosted.WEB_SEARCH: HostedSupport(_SEARCH_OPTIONS, opens_pages=True),
     Hosted.CODE: HostedSupport((HostedOption.MAX_USES,)),
 }

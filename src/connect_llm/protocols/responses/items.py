@@ -6,6 +6,7 @@ index and no id but a call's `call_id`, and Copilot gives an item a new id in ev
 
 from collections import deque
 from enum import StrEnum, auto
+from typing import Final
 
 from ...core import fields
 from ...core.paths import At, Json
@@ -25,11 +26,11 @@ class Group(StrEnum):
     OTHER = auto()
 
 
-MESSAGE = Group.MESSAGE
-REASONING = Group.REASONING
-CALL = Group.CALL
-OTHER = Group.OTHER
-_GROUPS = {"message": MESSAGE, "reasoning": REASONING, **dict.fromkeys(ARGUMENT_KEYS, CALL)}
+MESSAGE: Final = Group.MESSAGE
+REASONING: Final = Group.REASONING
+CALL: Final = Group.CALL
+OTHER: Final = Group.OTHER
+_GROUPS: Final = {"message": MESSAGE, "reasoning": REASONING, **dict.fromkeys(ARGUMENT_KEYS, CALL)}
 
 
 def group_of(item_type: str) -> Group:

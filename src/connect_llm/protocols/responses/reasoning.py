@@ -1,5 +1,7 @@
 """The reasoning controls: `reasoning`, and the entry of `include` that brings the encrypted reasoning back."""
 
+from typing import Final
+
 from ...core import fields
 from ...core.conversion import Conversion
 from ...core.paths import ROOT, Json
@@ -12,8 +14,8 @@ from ..common.settings import report_setting
 from ..openai_common.reasoning import effort_for, fit_sampling, thinking_forbids_sampling
 from .wire import INCLUDE_LOGPROBS, INCLUDE_REASONING
 
-_KEY = "reasoning"
-_CONTROLS = Shape(
+_KEY: Final = "reasoning"
+_CONTROLS: Final = Shape(
     ("effort", "summary", "generate_summary", "budget_tokens"), defaults={"context": "auto", "mode": "standard"}
 )
 

@@ -1,5 +1,7 @@
 """Reading a request."""
 
+from typing import Final
+
 from ...core import fields
 from ...core.errors import wrong_type
 from ...core.paths import ROOT, Json
@@ -19,7 +21,7 @@ from .reasoning import read_reasoning
 from .tools_reader import read_choice, read_tools
 from .wire import INCLUDE_LOGPROBS, INCLUDE_REASONING, STORED_HISTORY_KEYS
 
-_TEXT_CONFIG = Shape(("format", "verbosity"))
+_TEXT_CONFIG: Final = Shape(("format", "verbosity"))
 _read_verbosity = setting_reader("verbosity", "verbosity", "text")
 _read_logprob_count = setting_reader("top_logprobs", "top_logprobs")
 
@@ -76,7 +78,7 @@ def _read_top_logprobs(payload: Json, request: Request, reading: Reading) -> Non
         request.settings.setdefault("logprobs", Given(True, "top_logprobs"))
 
 
-_LAYOUT = Layout(
+_LAYOUT: Final = Layout(
     readers={
         **setting_readers(SETTING_KEYS),
         **dict.fromkeys(STORED_HISTORY_KEYS, _read_stored_history),

@@ -5,6 +5,7 @@ Servers leave out any of these, so we count what has passed of each part, and a 
 """
 
 from collections.abc import Callable
+from typing import Final
 
 from ...core import fields
 from ...core.paths import ROOT, At, Json, label
@@ -25,8 +26,8 @@ from .stream_calls import begin_call, end_call, take_whole_arguments
 from .stream_texts import TextReader
 from .wire import ARGUMENT_KEYS, ENDINGS
 
-_DELTA = DeltaShape((), "delta", may_vary=frozenset({"sequence_number", "obfuscation"}))
-_CHANNELS = {event_type: channel for channel in CHANNELS for event_type in (channel.delta, channel.done)}
+_DELTA: Final = DeltaShape((), "delta", may_vary=frozenset({"sequence_number", "obfuscation"}))
+_CHANNELS: Final = {event_type: channel for channel in CHANNELS for event_type in (channel.delta, channel.done)}
 
 
 class ResponsesStreamReader(StreamReader):
@@ -229,12 +230,12 @@ def _identity_in(event: Json) -> Identity | None:
 
 
 _Reader = ResponsesStreamReader
-_IGNORED = (
+_IGNORED: Final = (
     *("ping", "keepalive", "response.content_part.added"),
     "response.metadata",  # moderation scores, in every stream of ChatGPT's backend for Codex
     *(f"response.{name}_part.{step}" for name in ("reasoning", "reasoning_summary") for step in ("added", "done")),
 )
-_HANDLERS: dict[str, Callable[[ResponsesStreamReader, Json], None]] = {
+_HANDLERS: Final[dict[str, Callable[[ResponsesStreamReader, Json], None]]] = {
     **dict.fromkeys(_IGNORED, _Reader._ignore),
     **dict.fromkeys(("response.created", "response.in_progress", "response.queued"), _Reader._read_opening),
     **dict.fromkeys(ENDINGS, _Reader._read_ending),

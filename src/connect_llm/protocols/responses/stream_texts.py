@@ -1,5 +1,7 @@
 """The text of a stream's messages and reasoning items, each piece of which must pass just once."""
 
+from typing import Final
+
 from ...core import fields
 from ...core.paths import At, Json
 from ...ir.parts import Native, Refusal, State, Text, WebPage
@@ -12,7 +14,7 @@ from .content_reader import read_encrypted, read_part, read_thought
 from .items import Item, Items, Progress, report_mismatch
 from .wire import PARAGRAPH
 
-_OPENING_LENGTH = 40  # of the start of a text, which is all that we keep to know it again
+_OPENING_LENGTH: Final = 40  # of the start of a text, which is all that we keep to know it again
 
 
 class TextReader:

@@ -1,5 +1,7 @@
 """Reading a request's tools, wherever they are declared, and its tool choice."""
 
+from typing import Final
+
 from ...core import fields
 from ...core.errors import invalid, wrong_type
 from ...core.paths import ROOT, At, Json
@@ -11,14 +13,14 @@ from .client_tools import CLIENT_TOOLS, read_client_tool, runs_in_container
 from .hosted_tools import TYPES, plain_type, read_hosted
 from .wire import TOOL_SEARCH
 
-_TOOL_KEYS = ("type", "name", "description", "parameters", "strict", "format", "execution")
-_TOOL = Shape(_TOOL_KEYS, defaults=common.TOOL_DEFAULTS)
+_TOOL_KEYS: Final = ("type", "name", "description", "parameters", "strict", "format", "execution")
+_TOOL: Final = Shape(_TOOL_KEYS, defaults=common.TOOL_DEFAULTS)
 # Once a search has found a tool, it is deferred no more, whatever it says.
-_FOUND_TOOL = Shape((*_TOOL_KEYS, "defer_loading"), defaults=common.TOOL_DEFAULTS)
-_NAMESPACE = Shape(("type", "name", "description", "tools"))
-_GRAMMAR = Shape(("type", *common.GRAMMAR_KEYS))
-_CHOICE = Shape(("type", "name", "namespace", "mode", "tools"))
-_LONGEST_NAMESPACE = 256  # each of its tools repeats the name, so without a bound the cost is quadratic
+_FOUND_TOOL: Final = Shape((*_TOOL_KEYS, "defer_loading"), defaults=common.TOOL_DEFAULTS)
+_NAMESPACE: Final = Shape(("type", "name", "description", "tools"))
+_GRAMMAR: Final = Shape(("type", *common.GRAMMAR_KEYS))
+_CHOICE: Final = Shape(("type", "name", "namespace", "mode", "tools"))
+_LONGEST_NAMESPACE: Final = 256  # each of its tools repeats the name, so without a bound the cost is quadratic
 
 
 def read_tools(holder: Json, request: Request, reading: Reading, at: At = ROOT) -> None:

@@ -1,6 +1,7 @@
 """The format's vocabulary, and what it can hold."""
 
 from functools import lru_cache, partial
+from typing import Final
 
 from ...core.format import Format
 from ...core.usage import UsageFormat
@@ -18,37 +19,37 @@ from ..openai_common.usage import SPELLINGS
 from .hosted_items import find_usage
 from .hosted_tools import hosted_support
 
-_SPELLING = SPELLINGS[Format.OPENAI_RESPONSES]
-USAGE = UsageFormat(
+_SPELLING: Final = SPELLINGS[Format.OPENAI_RESPONSES]
+USAGE: Final = UsageFormat(
     format=Format.OPENAI_RESPONSES,
     find=find_usage,
     read=_SPELLING.read,
     write=_SPELLING.write,
 )
-UPLOAD_VENDOR = "openai"
-STORED_HISTORY_KEYS = ("previous_response_id", "conversation", "prompt")
-INCLUDE_LOGPROBS = "message.output_text.logprobs"
-INCLUDE_REASONING = "reasoning.encrypted_content"
-ARGUMENT_KEYS = {"function_call": "arguments", "custom_tool_call": "input"}  # by the type of a call's item
-TOOL_SEARCH = ToolKey("tool_search", "", ToolKind.BUILT_IN)
-PHASES = ("commentary", "final_answer")
-PARAGRAPH = "\n\n"  # joins the parts of a summary
-INCOMPLETE_REASONS = {"max_output_tokens": LENGTH, "content_filter": FILTERED}
-ENDINGS = {  # the last event of a stream, and the status that it stands for
+UPLOAD_VENDOR: Final = "openai"
+STORED_HISTORY_KEYS: Final = ("previous_response_id", "conversation", "prompt")
+INCLUDE_LOGPROBS: Final = "message.output_text.logprobs"
+INCLUDE_REASONING: Final = "reasoning.encrypted_content"
+ARGUMENT_KEYS: Final = {"function_call": "arguments", "custom_tool_call": "input"}  # by the type of a call's item
+TOOL_SEARCH: Final = ToolKey("tool_search", "", ToolKind.BUILT_IN)
+PHASES: Final = ("commentary", "final_answer")
+PARAGRAPH: Final = "\n\n"  # joins the parts of a summary
+INCOMPLETE_REASONS: Final = {"max_output_tokens": LENGTH, "content_filter": FILTERED}
+ENDINGS: Final = {  # the last event of a stream, and the status that it stands for
     "response.completed": "completed",
     "response.incomplete": "incomplete",
     "response.failed": "failed",
     "response.cancelled": "cancelled",
     "response.done": "completed",
 }
-AUDIO_TYPES = {  # each with the name that `ResponseInputAudioFormatParam` in the openai SDK has for it
+AUDIO_TYPES: Final = {  # each with the name that `ResponseInputAudioFormatParam` in the openai SDK has for it
     **{mime: mime for mime in ("audio/wav", "audio/mpeg", "audio/mp4", "audio/webm", "audio/ogg")},
     "audio/mp3": "audio/mpeg",
     "audio/m4a": "audio/mp4",
 }
 # With Office files: https://developers.openai.com/api/docs/guides/file-inputs. Other text goes as plain text.
-_DOCUMENTS = (PDF, PLAIN_TEXT, "text/markdown", "text/csv", "text/html", "application/json", "application/rtf")
-_IDS = IdRules(longest=64, takes_own_back=False)
+_DOCUMENTS: Final = (PDF, PLAIN_TEXT, "text/markdown", "text/csv", "text/html", "application/json", "application/rtf")
+_IDS: Final = IdRules(longest=64, takes_own_back=False)
 
 
 def _takes_file(rules: ModelRules, file: File, role: Role) -> bool:
@@ -95,7 +96,7 @@ def request_traits(rules: ModelRules) -> RequestTraits:
     )
 
 
-ANSWER_TRAITS = AnswerTraits(
+ANSWER_TRAITS: Final = AnswerTraits(
     ids=_IDS,
     takes_file=lambda file: file.kind is FileKind.IMAGE,
     carrier=CarrierStyle.BLOCK,
