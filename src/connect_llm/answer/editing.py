@@ -25,7 +25,8 @@ class Editor:
             self._filters.append(NullRemover(edits.null_keys))
         if edits.unquoted:
             self._filters.append(Unquoter())
-        self._filters.append(self._cutter)
+        if edits.stops:
+            self._filters.append(self._cutter)
         self._logprobs: deque[Logprob] = deque()  # of tokens that the client has not been given
         self._token_start = 0  # of the first of those, in the upstream's text
 

@@ -44,10 +44,13 @@ class StopCutter(TextFilter):
         self.matched: str | None = None
         self._stops = sorted(stops)
         self._longest = max(map(len, self._stops), default=0)
+        self._first_letters = sorted({stop[0] for stop in self._stops})
 
     def push(self, text: str) -> str:
         if self.matched is not None:
             return ""
+        if not self.held and not self._may_start(text):
+            return text
         text, self.held = self.held + text, ""
         if starts := {stop: start for stop in self._stops if (start := text.find(stop)) >= 0}:
             self.matched = min(starts, key=lambda stop: (starts[stop] + len(stop), starts[stop]))
@@ -58,6 +61,9 @@ class StopCutter(TextFilter):
                 return text[:start]
         return text
 
+    def _may_start(self, text: str) -> bool:
+        return any(map(text.__contains__, self._first_letters))
+
 
 class _Place(Enum):
     BEFORE = auto()
@@ -65,6 +71,12 @@ class _Place(Enum):
     IN_SCALAR = auto()  # a number, a boolean or null
     AFTER = auto()
     IN_PROSE = auto()  # no JSON came
+
+
+_BEFORE: Final = _Place.BEFORE
+_IN_SCALAR: Final = _Place.IN_SCALAR
+_AFTER: Final = _Place.AFTER
+_IN_PROSE: Final = _Place.IN_PROSE
 
 
 class JsonFinder(TextFilter):
@@ -75,20 +87,20 @@ class JsonFinder(TextFilter):
         self.skipped = 0  # characters before the value
         self.dropped_words = False  # more went than white space, a fence and the wrapper
         self._wrapped = wrapped
-        self._place = _Place.BEFORE
+        self._place = _BEFORE
         self._depth = 0
         self._in_string = False
-        self._escaped = -1  # the place, in the text at hand, of a character that follows a backslash
+        self._escaped_first = False  # the text so far ends in a backslash, which escapes the next character
 
     def push(self, text: str) -> str:
-        if self._place is _Place.BEFORE:
+        if self._place is _BEFORE:
             text = self._from_start(self.held + text)
-        if self._place is _Place.BEFORE or self._place is _Place.IN_PROSE:
+        if self._place is _BEFORE or self._place is _IN_PROSE:
             return text
-        end = 0 if self._place is _Place.AFTER else self._end_in(text)
+        end = 0 if self._place is _AFTER else self._end_in(text)
         if end is None:
             return text
-        self._place = _Place.AFTER
+        self._place = _AFTER
         self._drop(text[end:])
         return text[:end]
 
@@ -102,14 +114,14 @@ class JsonFinder(TextFilter):
         found = _JSON_START.search(text, 0, _MOST_HELD)
         start = None if found is None else self._past_wrapper(text, found.end())
         if found is not None and start is not None:
-            self._place = _Place.IN_VALUE if text[start] in '{["' else _Place.IN_SCALAR
+            self._place = _Place.IN_VALUE if text[start] in '{["' else _IN_SCALAR
             self.skipped += start
             self._drop(text[: found.start()])
             return text[start:]
         if len(text) < _MOST_HELD:
             self.held = text
             return ""
-        self._place = _Place.IN_PROSE
+        self._place = _IN_PROSE
         return text
 
     def _past_wrapper(self, text: str, start: int) -> int | None:
@@ -121,20 +133,23 @@ class JsonFinder(TextFilter):
         return None if f'{{"{WRAPPER_KEY}":'.startswith("".join(text[start:_MOST_HELD].split())) else start
 
     def _end_in(self, text: str) -> int | None:
-        if self._place is _Place.IN_SCALAR:
+        if self._place is _IN_SCALAR:
             return found.start() if (found := _SCALAR_END.search(text)) else None
+        if self._in_string and not self._escaped_first and '"' not in text and "\\" not in text:
+            return None
+        escaped = 0 if self._escaped_first else -1  # the place of a character that follows a backslash
         for mark in _STRUCTURE.finditer(text):
-            if mark.start() == self._escaped:
+            if mark.start() == escaped:
                 continue
             if mark[0] == "\\":
-                self._escaped = mark.end()
+                escaped = mark.end()
             elif mark[0] == '"':
                 self._in_string = not self._in_string
             elif not self._in_string:
                 self._depth += 1 if mark[0] in "{[" else -1
             if not (self._depth or self._in_string):
                 return mark.end()
-        self._escaped -= len(text)
+        self._escaped_first = escaped == len(text)
         return None
 
     def _drop(self, text: str) -> None:

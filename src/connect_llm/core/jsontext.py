@@ -1,29 +1,12 @@
 """JSON text in and out, with every digit of every number kept."""
 
 import json
-import math
 import re
-import sys
 from collections.abc import Callable, Iterable
 from typing import Any, Final
 
 from .errors import ConversionError
-
-
-class ExactFloat(float):
-    """The nearest finite float to a JSON number that no float spells, and that number's own text."""
-
-    __slots__ = ("text",)
-    text: str
-
-    def __new__(cls, text: str) -> "ExactFloat":
-        nearest = float(text)
-        number = super().__new__(cls, nearest if math.isfinite(nearest) else math.copysign(sys.float_info.max, nearest))
-        number.text = text
-        return number
-
-    def __reduce__(self) -> tuple[type, tuple[str]]:
-        return ExactFloat, (self.text,)
+from .exact import ExactFloat
 
 
 class InexactNumberError(Exception):
@@ -37,7 +20,7 @@ def _plain_float(text: str) -> float:
     return number
 
 
-def _exact_float(text: str) -> float:
+def _exact_float(text: str) -> object:
     number = float(text)
     return number if repr(number) == text else ExactFloat(text)
 
@@ -47,9 +30,9 @@ def _refuse_constant(name: str) -> None:
 
 
 _PLAIN: Final = json.JSONDecoder(parse_float=_plain_float, parse_constant=_refuse_constant)
-decode_plain = _PLAIN.raw_decode
-scan_plain: Callable[[str, int], tuple[Any, int]] = _PLAIN.scan_once  # type: ignore[attr-defined]
-decode_exact = json.JSONDecoder(parse_float=_exact_float, parse_constant=_refuse_constant).raw_decode
+decode_plain: Final = _PLAIN.raw_decode
+scan_plain: Final[Callable[[str, int], tuple[Any, int]]] = _PLAIN.scan_once  # type: ignore[attr-defined]
+decode_exact: Final = json.JSONDecoder(parse_float=_exact_float, parse_constant=_refuse_constant).raw_decode
 
 
 def _chunk_writer() -> Callable[[Any, Any], Iterable[str]]:
@@ -66,7 +49,7 @@ def _chunk_writer() -> Callable[[Any, Any], Iterable[str]]:
     return writer
 
 
-_write = _chunk_writer()
+_write: Final = _chunk_writer()
 
 
 def dumps(value: Any, exact: bool = False) -> str:
@@ -106,7 +89,7 @@ def whole_characters(text: str) -> str:
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-_SURROGATE: Final = re.compile("[\ud800-\udfff]")
+_SURROGATE: Final = re.compile(r"[\ud800-\udfff]")
 
 
 def has_surrogate(text: str) -> bool:
@@ -117,6 +100,6 @@ def split_last_half(text: str) -> tuple[str, str]:
     """Like `whole_characters`, but a final high half is returned apart, since the next delta may bring its partner."""
     if not has_surrogate(text):
         return text, ""
-    if "\ud800" <= text[-1] <= "\udbff":
+    if 0xD800 <= ord(text[-1]) <= 0xDBFF:
         return whole_characters(text[:-1]), text[-1]
     return whole_characters(text), ""

@@ -1,8 +1,6 @@
 """What a conversion returns. Everything but `value` is worked out when it is read."""
 
 from enum import StrEnum
-from functools import cache
-from typing import Final
 
 from .diagnostics import Diagnostic, Severity
 from .failure import Failure
@@ -13,8 +11,6 @@ from .losses import Losses
 from .paths import Json
 from .route import Route, Step
 from .usage import Record, Usage
-
-_protocol_of: Final = cache(protocol_of)  # it is asked for each event, and only ever of a `Format`
 
 
 class Quality(StrEnum):
@@ -69,14 +65,14 @@ class ConversionResult:
 
     def sse(self) -> bytes:
         """The event as one server-sent event, framed as the target's clients expect."""
-        text, protocol = self.json(), _protocol_of(self._facts.route.target)
+        text, route = self.json(), self._facts.route
         if not text.isascii():  # some SSE readers end a line at these, as `str.splitlines` does
             text = text.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085")
-        if protocol.event_name_key:
-            name = self._value.get(protocol.event_name_key)
+        if route.event_name_key:
+            name = self._value.get(route.event_name_key)
             if isinstance(name, str) and name.isprintable():
                 return f"event: {name}\ndata: {text}\n\n".encode()
-        elif protocol.bare_errors and self._value.get("error"):
+        elif route.bare_errors and self._value.get("error"):
             return f"{text}\n".encode()
         return f"data: {text}\n\n".encode()
 

@@ -20,3 +20,5 @@ class Route:
     source: Format
     target: Format
     steps: tuple[Step, ...]  # none between equal formats, and several for `convert_request_via`
+    event_name_key: str  # this and the next are the target protocol's, and say how to frame its events
+    bare_errors: bool

@@ -12,8 +12,9 @@ from typing import Any, Final, TypeVar
 
 from .advice import RAISE_DEPTH, RAISE_PAYLOAD_SIZE
 from .errors import ConversionError, invalid, wrong_type
+from .exact import ExactFloat
 from .fields import is_finite_float
-from .jsontext import ExactFloat, InexactNumberError, decode_exact, decode_plain, dumps, scan_plain
+from .jsontext import InexactNumberError, decode_exact, decode_plain, dumps, scan_plain
 from .lookup import protocol_of
 from .paths import ROOT, At, Json
 

@@ -16,21 +16,21 @@ class SentTool:
     own_names: Mapping[str, str] = field(default_factory=dict)  # the client's names of arguments, by their aliases
 
 
-@dataclass(slots=True)
 class Edits:
     """What must be done to the answer's text, because the upstream was not asked for just what the client wants."""
 
-    stops: set[str] = field(default_factory=set)  # to cut it at
-    finds_json: bool = False  # the JSON may have words or a code fence around it
-    wrapped: bool = False  # it is the one property of an object
-    answer_tool: str = ""  # it comes as the arguments of a call of this tool
-    null_keys: frozenset[str] = frozenset()  # a null under one of these stands for an absent property
-    unquoted: bool = False  # it is a string, which the client wants as bare text
+    def __init__(self) -> None:
+        self.stops: set[str] = set()  # to cut it at
+        self.finds_json = False  # the JSON may have words or a code fence around it
+        self.wrapped = False  # it is the one property of an object
+        self.answer_tool = ""  # it comes as the arguments of a call of this tool
+        self.null_keys: frozenset[str] = frozenset()  # a null under one of these stands for an absent property
+        self.unquoted = False  # it is a string, which the client wants as bare text
 
 
 class _HasParts(Protocol):
     @property
-    def parts(self) -> list[Part]: ...
+    def parts(self) -> Sequence[Part]: ...
 
 
 class Prompt:

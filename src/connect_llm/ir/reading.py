@@ -8,7 +8,7 @@ from ..core.losses import Losses
 from ..core.paths import At, Json, label
 from ..core.values import Values
 from .notes import Notes
-from .parts import CacheMark, Native, State, StateKind
+from .parts import CacheMark, Native, State, StateKind, Thought
 
 _NOTHING: Final[Json] = {}
 
@@ -51,6 +51,7 @@ class Reading:
         self.losses = losses
         self.aside: list[NativeFields | Native] = []  # for `natives.settle`
         self.has_natives = False  # some part has a type that the format lacks
+        self.has_reasoning = False  # some part is reasoning, or has state
         self.has_summary = False  # some part stands for all the history before it
         self.loaded_tools: list[str] = []  # the deferred tools that the history has loaded
         self.marks: list[CacheMark] = []  # every one that was read, so that none can be lost unseen
@@ -73,7 +74,12 @@ class Reading:
         self.has_natives = True
         return Native(self.format, label(kind), value, at, code)
 
+    def thought(self, text: str, at: At, state: State | None = None, summary: bool = False) -> Thought:
+        self.has_reasoning = True
+        return Thought(text, at, state, summary)
+
     def state(self, kind: StateKind, data: str, at: At) -> State:
+        self.has_reasoning = True
         return State(kind, data, self.format, at)
 
     def report(self, code: str, at: At, message: str) -> None:

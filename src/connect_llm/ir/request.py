@@ -1,7 +1,6 @@
 """A request, as it was read and as it is fitted to a target."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import Any, Final, NamedTuple, final
 
@@ -52,11 +51,15 @@ class Result:
         self.cache: CacheMark | None = None
 
     @property
-    def parts(self) -> list[Part]:
-        """Its content as a list. Whoever changes that must also make it the `content`."""
+    def parts(self) -> Sequence[Part]:
         if isinstance(self.content, str):
             return [Text(self.content)] if self.content else []
         return self.content
+
+    def make_editable(self) -> list[Part]:
+        """Turn its content into a list of parts, which the caller can change in place."""
+        self.content = parts = list(self.parts)
+        return parts
 
 
 @final
@@ -117,13 +120,13 @@ class Mode(StrEnum):
     REQUIRED = "required"
 
 
-@dataclass(slots=True)
 class ToolChoice:
-    mode: Mode
-    at: At
-    allowed: list[ToolKey] = field(default_factory=list)  # if it names none, all are allowed
-    named: bool = False  # one tool is forced, as opposed to a list that happens to hold one
-    hosted: list[HostedTool] = field(default_factory=list)  # once fitted: those that it names, beside `allowed`
+    def __init__(self, mode: Mode, at: At, allowed: list[ToolKey] | None = None, named: bool = False) -> None:
+        self.mode = mode
+        self.at = at
+        self.allowed = allowed or []  # if it names none, all are allowed
+        self.named = named  # one tool is forced, as opposed to a list that happens to hold one
+        self.hosted: list[HostedTool] = []  # once fitted: those that it names, beside `allowed`
 
 
 class Given:

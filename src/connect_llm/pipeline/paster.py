@@ -101,11 +101,12 @@ class Pasting:
 
     def catch_up(self) -> None:
         """Each event's usage and number replace those before, so of the pasted events only the last need be read."""
-        if self.paster is None or not self.paster.latest:
+        paster, is_copy = self.paster, isinstance(self.reader, StreamCopier)
+        if paster is None or not paster.latest or not (is_copy or paster.repeat.has_usage):
             return
-        latest, self.paster.latest = self.paster.latest, b""
-        if isinstance(self.reader, StreamCopier):
-            self._life.writer.follow(json.loads(latest))
-        if self.paster.repeat.has_usage:
+        latest, paster.latest = json.loads(paster.latest), b""
+        if is_copy:
+            self._life.writer.follow(latest)
+        if paster.repeat.has_usage:
             with suppress(ConversionError):  # the counts stay as they were
-                self._life.tally.count(self._source.answer_in(json.loads(latest)))
+                self._life.tally.count(self._source.answer_in(latest))

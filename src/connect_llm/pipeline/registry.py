@@ -28,7 +28,8 @@ class Pair:
 def _pair(source: WireProtocol, target: WireProtocol) -> Pair:
     converter = "identity" if source is target else f"{source.format}_to_{target.format}"
     steps = () if source is target else (Step(converter, source.format, target.format),)
-    return Pair(Route(converter, source.format, target.format, steps), source, target)
+    route = Route(converter, source.format, target.format, steps, target.event_name_key, target.bare_errors)
+    return Pair(route, source, target)
 
 
 _BY_NAME: Final = {name: protocol for protocol in PROTOCOLS for name in (protocol.format.value, *protocol.aliases)}

@@ -9,7 +9,6 @@ Version 2 differs only in having more kinds of state. `docs/reasoning.md` descri
 """
 
 from binascii import a2b_base64, b2a_base64, crc32
-from dataclasses import dataclass
 from enum import StrEnum
 from json.encoder import encode_basestring as quote
 from typing import Any, Final
@@ -58,22 +57,22 @@ _KINDS: Final[dict[str, tuple[str, ...]]] = {  # by owner, the kinds of state th
 }
 
 
-@dataclass(slots=True)
 class Entry:
     """One piece of reasoning state. Its place is after `calls` calls and `chars` characters of its answer."""
 
-    order: int  # among the entries of its answer
-    owner: Owner
-    kind: str = ""  # empty for reasoning that has no state
-    data: str = ""
-    id: str = ""  # of an encrypted item; else a vendor's key, or whether it touches the block before
-    text: str = ""
-    parts: str = ""  # the lengths of a summary's paragraphs, with commas between
-    shown: bool = False  # the text is not here: it is the carrier's own
-    summary: bool = False
-    calls: int = 0
-    chars: int = 0
-    late: bool = False  # its carrier stands after its place
+    def __init__(self, order: int, owner: Owner, kind: str = "", data: str = "") -> None:
+        self.order = order  # among the entries of its answer
+        self.owner = owner
+        self.kind = kind  # empty for reasoning that has no state
+        self.data = data
+        self.id = ""  # of an encrypted item; else a vendor's key, or whether it touches the block before
+        self.text = ""
+        self.parts = ""  # the lengths of a summary's paragraphs, with commas between
+        self.shown = False  # the text is not here: it is the carrier's own
+        self.summary = False
+        self.calls = 0
+        self.chars = 0
+        self.late = False  # its carrier stands after its place
 
     def state(self, issuer: Format, at: At) -> State | None:
         if not (self.data and self.kind):
@@ -93,11 +92,14 @@ class Entry:
 def entry_for(order: int, owner: Owner, state: State | None) -> Entry:
     if state is None:
         return Entry(order, owner)
-    id = state.item_id or state.vendor_key
-    if state.touches_previous is not None:
-        id = _ADJACENT if state.touches_previous else _APART
-    parts = ",".join(map(str, state.summary_lengths)) if state.summary_lengths else ""
-    return Entry(order, owner, state.kind, state.data, id, "", parts)
+    entry = Entry(order, owner, state.kind, state.data)
+    if state.touches_previous is None:
+        entry.id = state.item_id or state.vendor_key
+    else:
+        entry.id = _ADJACENT if state.touches_previous else _APART
+    if state.summary_lengths:
+        entry.parts = ",".join(map(str, state.summary_lengths))
+    return entry
 
 
 class Opened:
@@ -112,6 +114,9 @@ _TYPES: Final[dict[str, type]] = {  # of the keys of an entry's JSON
     **dict.fromkeys(("order", "data", "text", "calls", "chars"), int),
     **dict.fromkeys(("shown", "summary", "late"), bool),
 }
+
+
+_READ_APART: Final = frozenset({"order", "owner", "data", "text"})  # the others are an entry's attributes as they stand
 
 
 def seal(issuer: str, upstream_id: str, entries: list[Entry]) -> str:
@@ -178,15 +183,15 @@ def unseal(envelope: str) -> Opened | None:
 def _entries(listed: Any, body: str, position: int, later_kinds: tuple[str, ...]) -> list[Entry]:
     entries = []
     for fields in listed:
+        entry = Entry(0, _OWNERS[fields["owner"]])
         for name, value in fields.items():
             if type(value) is not _TYPES[name] or (type(value) is int and value < 0):
                 raise ValueError(name)
+            if name not in _READ_APART:
+                setattr(entry, name, value)
         middle = position + fields.get("data", 0)
         end = middle + fields.get("text", 0)
-        entry = Entry(fields["order"], _OWNERS[fields["owner"]], fields.get("kind", ""), body[position:middle])
-        entry.id, entry.text, entry.parts = fields.get("id", ""), body[middle:end], fields.get("parts", "")
-        entry.shown, entry.summary = fields.get("shown", False), fields.get("summary", False)
-        entry.calls, entry.chars, entry.late = fields.get("calls", 0), fields.get("chars", 0), fields.get("late", False)
+        entry.order, entry.data, entry.text = fields["order"], body[position:middle], body[middle:end]
         position = end
         if entry.kind not in _KINDS[entry.owner] and not (entry.owner is OWN_BLOCK and entry.kind in later_kinds):
             raise ValueError(entry.kind)

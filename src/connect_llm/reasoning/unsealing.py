@@ -5,7 +5,6 @@ turn, so each entry goes back by the place that it recorded and not only by wher
 """
 
 from collections import deque
-from dataclasses import replace
 from operator import attrgetter
 from typing import Final
 
@@ -28,16 +27,6 @@ _BARE_CODES: Final = {
     StateKind.REDACTED: "redacted_thinking_omitted",
     StateKind.ENCRYPTED: "encrypted_reasoning_omitted",
 }
-
-
-def has_reasoning(items: list[Message | Result]) -> bool:
-    """Whether any message holds reasoning or state."""
-    for item in items:
-        if type(item) is Message:
-            for part in item.parts:
-                if type(part) is Thought or (type(part) is not Refusal and part.state is not None):
-                    return True
-    return False
 
 
 class Restorer:
@@ -126,8 +115,10 @@ def open_envelope(envelope: str, at: At, job: Conversion) -> list[Entry]:
         job.report("reasoning_envelope_invalid", at, "a reasoning envelope is damaged or of an unknown version")
     elif opened.issuer != job.route.target or opened.upstream_id != job.context.upstream_id:
         report_foreign(at, job)
-        # Any model can read a summary, though not its state.
-        return [replace(entry, data="") for entry in opened.entries if entry.kind == _COMPACTION]
+        summaries = [entry for entry in opened.entries if entry.kind == _COMPACTION]
+        for summary in summaries:  # any model can read one, though not its state
+            summary.data = ""
+        return summaries
     else:
         return opened.entries
     return []

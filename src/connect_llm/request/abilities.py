@@ -1,7 +1,5 @@
 """Fitting a request to a model that cannot call functions, or be made to call one."""
 
-from dataclasses import replace
-
 from ..calls.arguments import as_text
 from ..core.conversion import Conversion
 from ..ir.parts import Call, Part, Text
@@ -20,7 +18,10 @@ def ask_for_one_call(request: FittedRequest, items: list[Message | Result], trai
 
 def unforced(choice: ToolChoice, job: Conversion) -> ToolChoice:
     job.report("tool_choice_omitted", choice.at, "this model cannot be made to call a tool")
-    return ToolChoice(Mode.AUTO, choice.at) if choice.named else replace(choice, mode=Mode.AUTO)
+    free = ToolChoice(Mode.AUTO, choice.at)
+    if not choice.named:
+        free.allowed, free.hosted = choice.allowed, choice.hosted
+    return free
 
 
 def ask_for_call(choice: ToolChoice, request: FittedRequest, traits: RequestTraits, job: Conversion) -> None:

@@ -81,7 +81,7 @@ def _set_content(result: Result, parts: list[Part]) -> None:
 
 def _say_error(result: Result, job: Conversion) -> None:
     job.report("tool_result_error_flag_omitted", result.at, "a result's error flag became a word")
-    result.content = parts = result.parts
+    parts = result.make_editable()
     first = parts[0] if parts else None
     if not isinstance(first, Text):
         parts.insert(0, Text("Error"))

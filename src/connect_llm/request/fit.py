@@ -13,7 +13,7 @@ from ..ir.parts import CacheMark, MarkStyle
 from ..ir.reading import Reading
 from ..ir.request import FittedRequest, Mode, StoredHistory
 from ..ir.traits import RequestTraits
-from ..reasoning.unsealing import Restorer, has_reasoning
+from ..reasoning.unsealing import Restorer
 from .abilities import ask_for_call, ask_for_one_call, remove_functions
 from .content import move_media
 from .foreign import without_natives
@@ -47,7 +47,7 @@ def fit_request(fitted: FittedRequest, reading: Reading, traits: RequestTraits, 
         items = since_compaction(items, job)
     if reading.has_natives:
         items = without_natives(items, job)
-    if has_reasoning(items):
+    if reading.has_reasoning:
         restorer = Restorer(bool(fitted.hosted), traits, job)
         items = restorer.restore(items)
         if restorer.found_summary:

@@ -90,7 +90,7 @@ class History:
     def _orphan(self, result: Result) -> Message:
         code = "tool_result_orphaned" if result.id or result.name else "tool_call_id_missing"
         self._job.report(code, result.at, "a tool result answers no call, and became user text")
-        parts = fit_parts(result.parts, USER, self._traits, self._job)
+        parts = fit_parts(result.make_editable(), USER, self._traits, self._job)
         return Message(USER, parts or [Text("(empty tool result)")], result.at)
 
     def _add_system(self, message: Message) -> None:

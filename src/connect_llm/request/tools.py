@@ -13,6 +13,7 @@ from ..ir.notes import SentTool
 from ..ir.parts import FUNCTION, Call, ToolKey, ToolKind
 from ..ir.request import FittedRequest, Mode, Tool, ToolChoice
 from ..ir.traits import RequestTraits
+from ..models.rules import ModelRules
 from ..schemas.aliases import alias_arguments
 from ..schemas.fitter import SchemaFitter, Verdict
 from ..schemas.limits import StrictBudget
@@ -138,6 +139,13 @@ def _fit_strict(tool: Tool, fitter: SchemaFitter, job: Conversion) -> None:
     if fitted.verdict is not Verdict.ENFORCED:
         extent = "is enforced only in part" if tool.strict else "is not enforced"
         job.report("strict_schema_approximated", tool.place_of_strict(), f"a tool's schema {extent}: {fitted.reason}")
+
+
+def is_enforced(tool: Tool, rules: ModelRules, job: Conversion) -> bool:
+    """For a format in which only some models have strict tools. If this one has none, that is reported."""
+    if tool.strict and not rules.strict_tools:
+        job.report("strict_schema_approximated", tool.place_of_strict(), "this model has no strict tools")
+    return tool.strict and rules.strict_tools
 
 
 def _limit_strictness(request: FittedRequest, limits: RequestLimits, job: Conversion) -> None:

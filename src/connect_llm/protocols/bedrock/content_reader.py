@@ -82,12 +82,12 @@ def _read_call(block: Json, block_at: At, reading: Reading) -> Part:
 def _read_thought(content: Json, at: At, reading: Reading) -> Thought:
     reading.set_aside(content, _REASONING, at)
     if redacted := read_blob(content, "redactedContent", at):
-        return Thought("", at, reading.state(StateKind.REDACTED, redacted, (at, "redactedContent")))
+        return reading.thought("", at, reading.state(StateKind.REDACTED, redacted, (at, "redactedContent")))
     shown, shown_at = fields.mapping(content, "reasoningText", at), (at, "reasoningText")
     reading.set_aside(shown, _REASONING_TEXT, shown_at)
     signature = fields.string(shown, "signature", shown_at)
     state = reading.state(SIGNATURE, signature, (shown_at, "signature")) if signature else None
-    return Thought(fields.string(shown, "text", shown_at), at, state)
+    return reading.thought(fields.string(shown, "text", shown_at), at, state)
 
 
 def _read_search_result(result: Json, at: At, reading: Reading) -> Text:

@@ -4,16 +4,14 @@ from collections.abc import Iterator
 
 from ...core.conversion import Conversion
 from ...core.fields import dicts_in, mapping, object_at
-from ...core.format import Format
 from ...core.paths import ROOT, At, Json
-from ...ir import natives
-from ...ir.notes import NO_NOTES, Notes
+from ...ir.notes import Notes
 from ...ir.parts import SIGNATURE, StateKind
-from ...ir.reading import Reading
 from ...ir.request import FittedRequest
 from ...models import ModelRules
 from ...reasoning.slots import Slot, open_slots, without_objects
 from ...request.limit import cap_in_place
+from ..common.claude_thinking import plan_again
 from .reasoning import clear_reasoning, read_reasoning, thinking_type, write_reasoning
 from .wire import MODEL_FIELDS, is_claude
 
@@ -31,17 +29,8 @@ def adjust_request(body: Json, rules: ModelRules, job: Conversion) -> None:
     if emptied:
         body["messages"] = without_objects(body["messages"], emptied)
     if changed and thinking_type(object_at(body, MODEL_FIELDS)) == "enabled" and is_claude(rules):
-        _plan_thinking_again(body, rules, job)
-
-
-def _plan_thinking_again(body: Json, rules: ModelRules, job: Conversion) -> None:
-    """The budget may no longer fit under the limit, and the open turn may have lost its signed thinking."""
-    request = FittedRequest(MODEL_FIELDS, Notes(), "", rules)
-    reading = Reading(Format.BEDROCK, False, NO_NOTES, job.values, job.losses)
-    read_reasoning(body, request, reading)
-    natives.settle(reading, job)
-    clear_reasoning(body)
-    write_reasoning(body, request, job)
+        request = FittedRequest(MODEL_FIELDS, Notes(), "", rules)
+        plan_again(body, request, read_reasoning, clear_reasoning, write_reasoning, job)
 
 
 def _restore_message(message: Json, at: At, job: Conversion) -> bool:

@@ -5,6 +5,8 @@ from typing import Final
 from ...core.conversion import Conversion
 from ...core.paths import Json
 from ...ir.request import FittedRequest, Given, Mode, Round, Tool
+from ...models.rules import ModelRules
+from ...request.tools import is_enforced
 from ..common.settings import report_setting
 from .cache_points import CachePoints
 from .wire import HOSTED_NAMES, MODEL_FIELDS, is_claude
@@ -51,21 +53,19 @@ def _write_definitions(request: FittedRequest, points: CachePoints, job: Convers
     rules = request.rules
     tools: list[Json] = []
     for tool in request.tools:
-        tools.append(_write_function(tool, rules.strict_tools, job))
+        tools.append(_write_function(tool, rules, job))
         if is_claude(rules):  # Nova refuses a cache point here
             points.add(tool.cache, tools)
     tools += [tool.encoded or {"systemTool": {"name": HOSTED_NAMES[tool.kind]}} for tool in request.hosted]
     return tools
 
 
-def _write_function(tool: Tool, takes_strict: bool, job: Conversion) -> Json:
+def _write_function(tool: Tool, rules: ModelRules, job: Conversion) -> Json:
     spec: Json = {"name": tool.name, "description": tool.description, "inputSchema": {"json": tool.schema}}
     if not tool.description:
         del spec["description"]
-    if tool.strict and takes_strict:
+    if tool.strict and is_enforced(tool, rules, job):
         spec["strict"] = True
-    elif tool.strict:
-        job.report("strict_schema_approximated", tool.place_of_strict(), "this model has no strict tools")
     return {"toolSpec": spec}
 
 

@@ -64,7 +64,7 @@ def _with_reasoning(content: list[Part], message: Json, at: At, reading: Reading
     key = thought_key(message)
     if not (key or message.get("reasoning_details") or message.get(details.OPAQUE)):
         return content
-    thought = Thought(read_thought_text(message, key, at, reading) if key else "", (at, key or "reasoning"))
+    thought = reading.thought(read_thought_text(message, key, at, reading) if key else "", (at, key or "reasoning"))
     envelopes = _read_details(thought, message, at, reading)
     if thought.text and content and isinstance(content[0], Thought):  # the same reasoning, given twice
         content = [part for part in content if not isinstance(part, Thought)]
@@ -90,7 +90,7 @@ def _read_details(thought: Thought, message: Json, at: At, reading: Reading) -> 
 
 
 def _envelope(data: str, at: At, reading: Reading) -> Thought:
-    return Thought("", at, reading.state(StateKind.ENVELOPE, data, at))
+    return reading.thought("", at, reading.state(StateKind.ENVELOPE, data, at))
 
 
 def add_rare_parts(parts: list[Part], message: Json, at: At, reading: Reading) -> None:

@@ -4,7 +4,6 @@ By OpenAI's rule a call's first fragment has its id and name, and the rest share
 out, repeat, reuse or renew each of the three, and split names, so none of them alone tells which call is meant.
 """
 
-from dataclasses import dataclass
 from typing import Final
 
 from ...core import fields
@@ -21,15 +20,17 @@ _BODY: Final = Shape({"name", "arguments", "input"})
 _LONGEST_NAME: Final = 1024  # that pieces can add up to; joining more would not be linear
 
 
-@dataclass(slots=True)
 class _Fragment:
-    index: int | None
-    id: str
-    name: str
-    text: str
-    custom: bool  # the text is a custom tool's input, and not JSON
-    state: State | None
-    at: At
+    def __init__(
+        self, index: int | None, id: str, name: str, text: str, custom: bool, state: State | None, at: At
+    ) -> None:
+        self.index = index
+        self.id = id
+        self.name = name
+        self.text = text
+        self.custom = custom  # the text is a custom tool's input, and not JSON
+        self.state = state
+        self.at = at
 
 
 class _KnownCall:

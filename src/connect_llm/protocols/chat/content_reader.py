@@ -6,7 +6,7 @@ from ...core import fields
 from ...core.errors import wrong_type
 from ...core.paths import At, Json
 from ...ir.files import file_from_bytes, file_from_data, file_from_url
-from ...ir.parts import File, FileKind, Part, Refusal, Text, Thought, Upload
+from ...ir.parts import File, FileKind, Part, Refusal, Text, Upload
 from ...ir.reading import Reading, Shape
 from ..common.marks import MARK_KEYS, read_mark
 from ..openai_common.request_reader import read_detail
@@ -73,7 +73,7 @@ def read_part(item: object, at: At, reading: Reading) -> Part:
         return Refusal(fields.string(item, "refusal", at), at)
     if kind in ("thinking", "reasoning"):  # Mistral gives its reasoning as a part
         reading.set_aside(item, _THINKING, at)
-        return Thought(read_thought_text(item, thought_key(item) or "text", at, reading), at)
+        return reading.thought(read_thought_text(item, thought_key(item) or "text", at, reading), at)
     code = "response_content_omitted" if reading.is_answer else "unsupported_content_block"
     return reading.native(kind, item, at, code)
 

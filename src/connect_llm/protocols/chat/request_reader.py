@@ -131,8 +131,7 @@ def _return_attachments(message: Message, items: list[Message | Result]) -> bool
     for item in reversed(items):
         if not isinstance(item, Result):
             break
-        item.content = item.parts  # a list that the result holds, so that media can be added to it
-        by_heading[f"{ATTACHMENTS}{item.id}:"] = item.content
+        by_heading[f"{ATTACHMENTS}{item.id}:"] = item.make_editable()
     if not all(part.text in by_heading if isinstance(part, Text) else isinstance(part, File) for part in parts):
         return False
     owner = by_heading[parts[0].text]

@@ -94,7 +94,7 @@ def _read_thought(block: Json, at: At, reading: Reading) -> Thought:
     kind, state_key = (SIGNATURE, "signature") if block["type"] == "thinking" else (StateKind.REDACTED, "data")
     reading.set_aside(block, _THOUGHT, at)
     text, data = fields.string(block, "thinking", at), fields.string(block, state_key, at)
-    return Thought(text, at, reading.state(kind, data, (at, state_key)) if data else None)
+    return reading.thought(text, at, reading.state(kind, data, (at, state_key)) if data else None)
 
 
 def _native(block: Json, at: At, code: str, reading: Reading) -> Native:

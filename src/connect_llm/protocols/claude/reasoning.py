@@ -40,15 +40,24 @@ def _facts_of(body: Json) -> RequestFacts:
 
 def _has_unsigned_turn(body: Json) -> bool:
     """The assistant's turn starts after the last user message that has no tool result, and must open with thinking."""
-    unsigned = False
+    opening: Json | None = None
     for _, message in reversed(fields.dicts_in(body, "messages")):
-        blocks = fields.dicts_in(message, "content")
-        kinds = [block.get("type") for _, block in blocks if block.get("type") != "compaction"]
-        if message.get("role") == "assistant":
-            unsigned = not kinds or kinds[0] not in ("thinking", "redacted_thinking")
-        elif message.get("role") == "user" and "tool_result" not in kinds:
+        role = message.get("role")
+        if role == "assistant":
+            opening = message
+        elif role == "user" and not _has_result(message.get("content")):
             break
-    return unsigned
+    if opening is None:
+        return False
+    kinds = [block.get("type") for _, block in fields.dicts_in(opening, "content") if block.get("type") != "compaction"]
+    return not kinds or kinds[0] not in ("thinking", "redacted_thinking")
+
+
+def _has_result(content: object) -> bool:
+    for block in content if isinstance(content, list) else ():
+        if isinstance(block, dict) and block.get("type") == "tool_result":
+            return True
+    return False
 
 
 def clear_reasoning(body: Json) -> None:

@@ -7,7 +7,9 @@ from ...core.conversion import Conversion
 from ...core.digest import digest
 from ...core.paths import Json
 from ...ir.request import ASSISTANT, USER, FittedRequest, Mode, Result, Role, Round, Tool, ToolChoice
+from ...models.rules import ModelRules
 from ...request.marks import PlacedMark, fit_marks
+from ...request.tools import is_enforced
 from ..common.hosted import insert_hosted
 from ..common.marks import CACHE_CONTROL, CACHE_CONTROL_LIFETIMES, write_mark
 from ..common.settings import report_setting, setting_outlets, stop_sequences, within, write_settings
@@ -99,20 +101,18 @@ def _write_result(id: str, result: Result, marks: list[PlacedMark]) -> Json:
 
 
 def _write_tools(request: FittedRequest, marks: list[PlacedMark], job: Conversion) -> list[Json]:
-    tools = [_write_function(tool, request.rules.strict_tools, marks, job) for tool in request.tools]
+    tools = [_write_function(tool, request.rules, marks, job) for tool in request.tools]
     if request.hosted:
         insert_hosted(tools, request, lambda tool: write_hosted(tool, job))
     return tools
 
 
-def _write_function(tool: Tool, takes_strict: bool, marks: list[PlacedMark], job: Conversion) -> Json:
+def _write_function(tool: Tool, rules: ModelRules, marks: list[PlacedMark], job: Conversion) -> Json:
     written: Json = {"name": tool.name, "description": tool.description, "input_schema": tool.schema}
     if not tool.description:
         del written["description"]
-    if tool.strict and takes_strict:
+    if tool.strict and is_enforced(tool, rules, job):
         written["strict"] = True
-    elif tool.strict:
-        job.report("strict_schema_approximated", tool.place_of_strict(), "this model has no strict tools")
     if tool.cache is not None:
         marks.append(PlacedMark(tool.cache, written))
     return written

@@ -1,13 +1,18 @@
 """Claude's spelling of its thinking controls, which its own format and Converse share."""
 
+from collections.abc import Callable
 from typing import Final
 
 from ...core import fields
+from ...core.conversion import Conversion
 from ...core.paths import At, Json
+from ...ir import natives
+from ...ir.notes import NO_NOTES
 from ...ir.reading import Reading, Shape
-from ...ir.request import Request, Thoughts
+from ...ir.request import FittedRequest, Request, Thoughts
 from ...reasoning.effort import checked_intent
 from ...request.thinking import ThinkingMode, ThinkingPlan
+from .layout import KeyReader
 
 _THINKING: Final = Shape({"type", "budget_tokens", "display"})
 _DEFAULT_DISPLAY: Final = {"enabled": Thoughts.EXPECTED, "adaptive": Thoughts.AS_NAMED_MODEL}
@@ -48,3 +53,19 @@ def clear_effort(holder: Json, key: str) -> None:
     config = holder.pop(key, None)
     if isinstance(config, dict) and config.keys() - {"effort"}:
         holder[key] = {name: value for name, value in config.items() if name != "effort"}
+
+
+def plan_again(
+    body: Json,
+    request: FittedRequest,
+    read: KeyReader,
+    clear: Callable[[Json], None],
+    write: Callable[[Json, FittedRequest, Conversion], None],
+    job: Conversion,
+) -> None:
+    """For a copy that we changed: its budget may no longer fit, and its open turn may have lost its signed thinking."""
+    reading = Reading(job.route.target, False, NO_NOTES, job.values, job.losses)
+    read(body, request, reading)
+    natives.settle(reading, job)
+    clear(body)
+    write(body, request, job)

@@ -5,7 +5,7 @@ from typing import Final
 from ...core import fields
 from ...core.paths import At, Json
 from ...ir.files import file_from_bytes, file_from_url
-from ...ir.parts import SIGNATURE, Call, File, FileKind, Native, Part, State, Text, Thought
+from ...ir.parts import SIGNATURE, Call, File, FileKind, Native, Part, State, Text
 from ...ir.reading import Reading
 from ...ir.request import Result
 from ..google_common.signatures import PLACEHOLDERS
@@ -48,7 +48,7 @@ def read_part(given: object, at: At, reading: Reading) -> Part | Result | None:
         other.state = state
         return other
     if "thought" in item and fields.boolean(item, "thought", at):
-        return Thought(text, at, state) if text or state else None
+        return reading.thought(text, at, state) if text or state else None
     return Text(text, None, state)
 
 
@@ -71,7 +71,7 @@ def read_signature(item: Json, at: At, reading: Reading) -> State | None:
     signature = fields.string(item, "thoughtSignature", at)
     if not signature or signature in PLACEHOLDERS:
         return None
-    return State(SIGNATURE, signature, reading.format, (at, "thoughtSignature"))
+    return reading.state(SIGNATURE, signature, (at, "thoughtSignature"))
 
 
 def read_call(given: object, state: State | None, at: At, reading: Reading) -> Call:

@@ -12,6 +12,7 @@ from ...ir.parts import File, FileKind, Link
 from ...ir.request import SYSTEM, TOOL, FittedRequest, Mode, OutputFormat, Role
 from ...models import ModelRules
 from ...request.media import model_reads
+from ...request.tools import is_enforced
 from ..common import settings
 
 TOOL_NAME: Final = re.compile(r"[a-zA-Z_][a-zA-Z0-9_.:-]{0,63}")
@@ -60,9 +61,7 @@ def is_strict(request: FittedRequest, job: Conversion) -> bool:
     """Gemini holds all of a request's calls to their schemas, or none."""
     for tool in request.tools:
         if tool.strict:
-            if not request.rules.strict_tools:
-                job.report("strict_schema_approximated", tool.place_of_strict(), "this model has no strict tools")
-            return request.rules.strict_tools
+            return is_enforced(tool, request.rules, job)
     return False
 
 

@@ -8,7 +8,7 @@ from ...core.errors import wrong_type
 from ...core.paths import At, Json
 from ...ir.files import file_from_bytes, file_from_url
 from ...ir.media_types import UNKNOWN
-from ...ir.parts import SIGNATURE, Call, File, Part, State, Text, Thought
+from ...ir.parts import SIGNATURE, Call, File, Part, State, Text
 from ...ir.reading import Reading, Shape
 from ..google_common.signatures import PLACEHOLDERS
 from .hosted import read_hosted
@@ -76,7 +76,7 @@ def read_model_step(step: Json, at: At, reading: Reading) -> Part:
     kind = step.get("type")
     if kind == "thought":
         reading.set_aside(step, _THOUGHT, at)
-        return Thought(read_summary(step, "summary", at, reading), at, read_signature(step, at, reading))
+        return reading.thought(read_summary(step, "summary", at, reading), at, read_signature(step, at, reading))
     if kind == "function_call":
         return _read_call(step, at, reading)
     kind = fields.required_string(step, "type", at)

@@ -26,5 +26,4 @@ def write_breakpoint(mark: CacheMark, part: Json, lifetimes: tuple[str, ...], jo
 def move_mark_inside(result: Result, rules: ModelRules, job: Conversion) -> None:
     """Claude marks a whole result, and OpenAI one of its parts."""
     if result.content and result.cache is not None and takes_breakpoint(result.cache, rules, job):
-        result.content = result.parts  # a bare string cannot hold a mark
-        mark_last(result.content, result.cache)
+        mark_last(result.make_editable(), result.cache)  # a bare string cannot hold a mark

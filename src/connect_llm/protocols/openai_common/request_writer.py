@@ -10,9 +10,9 @@ from ...core.paths import At, Json
 from ...ir.parts import Text
 from ...ir.request import SYSTEM, FittedRequest, Message, Mode, OutputFormat, Turn, message_of
 from ..common.settings import Fit, hashed_past, report_setting, top_logprobs_range, within
-from .wire import NAME
 
 _JSON_WORD: Final = re.compile("json", re.IGNORECASE)
+_ILLEGAL_IN_NAME: Final = re.compile(r"[^a-zA-Z0-9_-]")
 _TIERS: Final = ("auto", "default", "flex", "scale", "priority", "fast")
 _MOST_METADATA, _LONGEST_METADATA_KEY, _LONGEST_METADATA_VALUE = 16, 64, 512  # `metadata` in the openai SDK
 
@@ -25,7 +25,7 @@ def _fit_top_k(top_k: int, at: At, request: FittedRequest, job: Conversion) -> i
 
 
 def output_spec(output: OutputFormat) -> Json:
-    name = output.name if NAME.fullmatch(output.name) else re.sub(r"[^a-zA-Z0-9_-]", "_", output.name)[:64]
+    name = _ILLEGAL_IN_NAME.sub("_", output.name[:64])
     spec: Json = {"name": name or "response", "schema": output.schema, "strict": bool(output.strict)}
     if output.description:
         spec["description"] = output.description

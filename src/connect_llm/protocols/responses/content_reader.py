@@ -151,7 +151,7 @@ def read_thought(item: Json, at: At, reading: Reading) -> Thought | None:
     state = read_encrypted(item, at, reading)
     if full and summary and summary != full:
         reading.set_aside_key("summary", at)
-    return Thought(full or summary, at, state, not full) if full or summary or state else None
+    return reading.thought(full or summary, at, state, not full) if full or summary or state else None
 
 
 def _read_thought_texts(item: Json, key: str, at: At, reading: Reading) -> list[str]:
