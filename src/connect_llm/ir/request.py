@@ -6,23 +6,11 @@ from typing import Any, Final, NamedTuple, final
 
 from ..core.paths import At, Json
 from ..core.reasoning import NO_INTENT, Intent
-from ..models.rules import ModelRules
 from .hosted import HostedTool, McpServer
 from .notes import Notes
 from .parts import CacheMark, Call, Part, Text, ToolKey
-
-
-class Role(StrEnum):
-    SYSTEM = "system"
-    USER = "user"
-    ASSISTANT = "assistant"
-    TOOL = "tool"  # speaks in a `Result`, and never in a `Message`
-
-
-SYSTEM: Final = Role.SYSTEM
-USER: Final = Role.USER
-ASSISTANT: Final = Role.ASSISTANT
-TOOL: Final = Role.TOOL
+from .roles import Role
+from .traits import RequestTraits
 
 
 @final
@@ -215,10 +203,11 @@ class FittedRequest(Request):
     A reader knows the same object only as a `Request`. Its `items` then become `system` and `turns`.
     """
 
-    def __init__(self, intent_at: At, notes: Notes, model: str, rules: ModelRules) -> None:
+    def __init__(self, intent_at: At, notes: Notes, model: str, traits: RequestTraits) -> None:
         Request.__init__(self, intent_at, notes)
         self.model = model  # the name to write
-        self.rules = rules  # what that model accepts
+        self.rules = traits.rules  # what that model accepts
+        self.traits = traits  # what the target can hold for it
         self.stream = notes.streams
         self.system: list[Message] = []  # those before the first turn
         self.turns: list[Turn] = []

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from re import Pattern
 
+from ..models.rules import ModelRules
 from ..schemas.rules import SchemaRules
 from .hosted import HostedSupport
 from .parts import File, Hosted, State
-from .request import Role
+from .roles import Role
 
 
 class LateSystem(Enum):
@@ -58,6 +59,7 @@ class IdRules:
 class RequestTraits:
     """For one model. A `File` test is asked before a URL is resolved, when the MIME type may be unknown, and after."""
 
+    rules: ModelRules  # of that model
     tool_name: Pattern[str]  # the legal names of tools
     ids: IdRules  # the legal ids of calls
     schemas: SchemaRules  # the legal schemas of tools and output

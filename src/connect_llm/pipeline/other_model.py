@@ -11,7 +11,8 @@ from ..core.paths import Json
 from ..ir.notes import Notes
 from ..ir.parts import File, ToolKind
 from ..ir.reading import Reading
-from ..ir.request import SYSTEM, TOOL, Message, Request, Result
+from ..ir.request import Message, Request, Result
+from ..ir.roles import SYSTEM, TOOL
 from ..ir.traits import RequestTraits
 from ..models.names import Vendor
 from ..models.rules import UNKNOWN, ModelRules

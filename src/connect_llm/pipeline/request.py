@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from ..answer.unasked import wants_answer_only
 from ..core import fields
 from ..core.advice import SET_MODEL
 from ..core.conversion import Conversion
 from ..core.errors import invalid, misconfigured, wrong_type
+from ..core.format import Format
 from ..core.losses import Losses
-from ..core.options import profile_says
+from ..core.options import Options, profile_says
 from ..core.paths import ROOT, Json
 from ..core.reasoning import NO_INTENT, Intent
 from ..core.result import ConversionResult
@@ -17,7 +19,8 @@ from ..ir import natives
 from ..ir.notes import Notes
 from ..ir.reading import Reading
 from ..ir.request import AS_NAMED_MODEL, EXPECTED, UNWANTED, FittedRequest, Request
-from ..models.names import Vendor
+from ..ir.traits import RequestTraits
+from ..models.names import LONGEST_NAME, Vendor
 from ..profiles.profile import refuses_copy, traits_for
 from ..protocols.base import WireProtocol
 from ..protocols.common.refit import Refit
@@ -26,7 +29,7 @@ from ..request.fit import fit_request, report_unwritten
 from .adapting import adapt_request
 from .mixed import read_mixed
 from .other_model import must_be_rewritten, other_rules
-from .registry import Pair
+from .registry import Pair, protocol_of
 from .rewriting import put_back, take_vendor_fields
 
 
@@ -104,9 +107,18 @@ def _first_notes(pair: Pair, body: Json, job: Conversion) -> Notes:
 
 
 def _new_request(source: WireProtocol, notes: Notes, job: Conversion) -> FittedRequest:
-    model = job.context.upstream_model or notes.asked_model
-    rules = job.options.rules_for(job.context.model_family or model, job.route.target)
-    return FittedRequest(source.reasoning_key, notes, model, rules)
+    model, target = job.context.upstream_model or notes.asked_model, job.route.target
+    ruled_as = job.context.model_family or model
+    if job.options.model_rules is None:
+        traits = _built_in_traits(ruled_as[-LONGEST_NAME:], target)
+    else:
+        traits = protocol_of(target).request_traits(job.options.rules_for(ruled_as, target))
+    return FittedRequest(source.reasoning_key, notes, model, traits)
+
+
+@lru_cache(maxsize=512)
+def _built_in_traits(model: str, target: Format) -> RequestTraits:
+    return protocol_of(target).request_traits(Options().rules_for(model, target))
 
 
 def _read(source: WireProtocol, given: Json, request: Request, job: Conversion) -> Reading:
@@ -127,10 +139,9 @@ def _fit_and_write(target: WireProtocol, request: FittedRequest, reading: Readin
     if reading.aside:
         natives.settle(reading, job)
     request.marks = reading.marks
-    traits = target.request_traits(request.rules)
     if job.options.provider_profile is not None:
-        traits = traits_for(traits, request, job)
-    fit_request(request, reading, traits, job)
+        request.traits = traits_for(request, job)
+    fit_request(request, reading, job)
     body = target.write_request(request, job)
     if request.marks:
         report_unwritten(request.marks, job)
@@ -158,7 +169,7 @@ def _copy(
     if refits and protocol.copying.refit_request is not None:
         bare = _new_request(protocol, notes, job)
         writes_controls = not (has_preset or profile_writes_controls)
-        protocol.copying.refit_request(body, Refit(bare, protocol.request_traits(bare.rules), writes_controls, job))
+        protocol.copying.refit_request(body, Refit(bare, writes_controls, job))
     if has_preset and not profile_writes_controls:
         protocol.copying.clear_reasoning(body)
         protocol.write_reasoning(body, fitted, job)

@@ -89,20 +89,11 @@ class ResponseStreamState:
         if self._closed:
             raise ConversionError("the stream is finished and takes no more events", status=502)
         try:
-            body: Json | None
-            if type(event) is dict:
-                body, self._job.values.parsed = event, False
-            elif (body := load_event(event, self._job.values)) is None:
-                self._life.ended |= bool(self._pair.source.sse_end)  # proxies add a marker to any stream
-                return []
+            body = event if type(event) is dict else load_event(event, self._job.values)
             repeat = self._reader.repeat
-            if repeat is None or (text := repeat.text_of(body)) is None:
-                life, self._facts = self._life, None
-                if life.failure is None or self._copied:
-                    self._reader.take(body)
-                else:  # the client has had the error, but what was used is still billed
-                    life.tally.count(self._pair.source.answer_in(body))
-                return take_results(life, self._job)
+            if repeat is None or body is None or (text := repeat.text_of(body)) is None:
+                return self._convert(body, body is event)
+            # The short way: the event is one more delta of the open part.
             repeat.part.grow(text)
             if repeat.has_usage:
                 self._life.tally.count(body)
@@ -110,19 +101,30 @@ class ResponseStreamState:
         except ConversionError as error:
             self._job.blame_upstream(error)
             raise
-        # The short way: the event is one more delta of the open part.
-        build = repeat.part.build
+        build, facts = repeat.part.build, self._facts
         if build is None:
             return []
-        facts = self._facts
         if facts is None:
             facts = self._facts = _facts_now(self._life, self._job)
-        came_as_dict = body is event  # so the host most likely wants a dict back
-        if came_as_dict or repeat.matches <= _TEMPLATE_AFTER:
+        if body is event or repeat.matches <= _TEMPLATE_AFTER:  # a host that gives a dict most likely wants one back
             return [ConversionResult(build(text, None), facts)]
         if repeat.template is None:
             repeat.template = DeltaTemplate(build, self._life.writer.numbers, facts)
         return [TemplatedDelta(repeat.template, text, facts)]
+
+    def _convert(self, body: Json | None, is_hosts: bool) -> list[ConversionResult]:
+        """The general way. None stands for the end marker, which proxies add to any stream."""
+        life, self._facts = self._life, None
+        if body is None:
+            life.ended |= bool(self._pair.source.sse_end)
+            return []
+        if is_hosts:
+            self._job.values.parsed = False
+        if life.failure is None or self._copied:
+            self._reader.take(body)
+        else:  # the client has had the error, but what was used is still billed
+            life.tally.count(self._pair.source.answer_in(body))
+        return take_results(life, self._job)
 
     def finish(self) -> list[ConversionResult]:
         """The upstream has closed: the terminal events, or the target's error if the stream was cut short."""

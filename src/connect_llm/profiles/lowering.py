@@ -13,7 +13,7 @@ from ..core.fields import dicts_in
 from ..core.format import Format
 from ..core.paths import Json
 from ..ir.parts import File, FileKind
-from ..ir.request import USER, Role
+from ..ir.roles import USER, Role
 from ..ir.traits import Forcing, LateSystem, RequestTraits
 from .content import MEDIA_PARTS, url_starts_with
 from .dialect import Dialect

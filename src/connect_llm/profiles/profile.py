@@ -113,13 +113,13 @@ def _require_target(targets: tuple[str, ...], adaptation: Adaptation) -> None:
         raise ConversionError(f"this profile needs the target {' or '.join(targets)}, not {adaptation.target}")
 
 
-def traits_for(traits: RequestTraits, request: FittedRequest, job: Conversion) -> RequestTraits:
+def traits_for(request: FittedRequest, job: Conversion) -> RequestTraits:
     """What the target can hold behind the host's profile."""
     profile = job.options.provider_profile
     if not isinstance(profile, _Compatible):
-        return traits
+        return request.traits
     dialect = profile.dialect_for(request.model, request.rules, job)
-    return narrow(traits, dialect, job.route.target, request.output is not None)
+    return narrow(request.traits, dialect, job.route.target, request.output is not None)
 
 
 def refuses_copy(body: Json, job: Conversion) -> bool:

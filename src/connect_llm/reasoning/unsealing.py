@@ -11,7 +11,8 @@ from typing import Final
 from ..core.conversion import Conversion
 from ..core.paths import At
 from ..ir.parts import COMMENTARY, Call, Compaction, File, Part, Refusal, State, StateKind, Text, Thought
-from ..ir.request import ASSISTANT, Message, Result
+from ..ir.request import Message, Result
+from ..ir.roles import ASSISTANT
 from ..ir.traits import PlainReasoning, RequestTraits
 from .adjacency import without_regrouped
 from .envelope import NEXT_CALL, NEXT_FILE, NEXT_TEXT, OWN_BLOCK, TAG, Entry, Owner, unseal

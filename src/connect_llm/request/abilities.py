@@ -3,15 +3,15 @@
 from ..calls.arguments import as_text
 from ..core.conversion import Conversion
 from ..ir.parts import Call, Part, Text
-from ..ir.request import SYSTEM, USER, FittedRequest, Message, Mode, Result, ToolChoice, Turn
-from ..ir.traits import RequestTraits
+from ..ir.request import FittedRequest, Message, Mode, Result, ToolChoice, Turn
+from ..ir.roles import SYSTEM, USER
 from .instructions import add_instruction
 
 
-def ask_for_one_call(request: FittedRequest, items: list[Message | Result], traits: RequestTraits) -> None:
+def ask_for_one_call(request: FittedRequest, items: list[Message | Result]) -> None:
     """Where no setting forbids parallel calls, words do. The writer reports the setting."""
     parallel, rules = request.settings["parallel_calls"], request.rules
-    has_setting = traits.one_call_setting and rules.parallel_calls_setting
+    has_setting = request.traits.one_call_setting and rules.parallel_calls_setting
     if request.tools and rules.functions and not (parallel.value or has_setting):
         add_instruction("Call at most one tool in each turn.", parallel.at, items)
 
@@ -24,10 +24,10 @@ def unforced(choice: ToolChoice, job: Conversion) -> ToolChoice:
     return free
 
 
-def ask_for_call(choice: ToolChoice, request: FittedRequest, traits: RequestTraits, job: Conversion) -> None:
+def ask_for_call(choice: ToolChoice, request: FittedRequest, job: Conversion) -> None:
     """Ask for the call in words. Frameworks force one to get structured output."""
     request.choice = unforced(choice, job)
-    if traits.system:
+    if request.traits.system:
         name = choice.allowed[0].name if len(choice.allowed) == 1 else ""
         request.system.append(Message(SYSTEM, [Text(call_instruction(name))], choice.at))
 

@@ -21,7 +21,8 @@ from ..ir.parts import (
     Text,
     Thought,
 )
-from ..ir.request import ASSISTANT, TOOL, USER, FittedRequest, Message, Result, Role, Round, Turn
+from ..ir.request import FittedRequest, Message, Result, Round, Turn
+from ..ir.roles import ASSISTANT, TOOL, USER, Role
 from ..ir.traits import RequestTraits
 from .media import fit_file
 
@@ -94,7 +95,7 @@ def _must_move(part: Part, result: Result, traits: RequestTraits) -> bool:
     return isinstance(part, File) and not (may_hold_media and traits.takes_file(part, TOOL))
 
 
-def move_media(request: FittedRequest, traits: RequestTraits) -> None:
+def move_media(request: FittedRequest) -> None:
     """Put media that a result cannot hold in a user message after the results. The calls have their final ids."""
     turns: list[Turn] = []
     for turn in request.turns:
@@ -103,9 +104,9 @@ def move_media(request: FittedRequest, traits: RequestTraits) -> None:
             moved: list[Part] = []
             for call, result in zip(turn.calls, turn.results, strict=True):
                 parts = result.parts
-                if leaving := [part for part in parts if _must_move(part, result, traits)]:
+                if leaving := [part for part in parts if _must_move(part, result, request.traits)]:
                     moved += [Text(f"{ATTACHMENTS}{call.id or call.name}:"), *leaving]
-                    _set_content(result, [part for part in parts if not _must_move(part, result, traits)])
+                    _set_content(result, [part for part in parts if not _must_move(part, result, request.traits)])
             if moved:
                 turns.append(Message(USER, moved, turn.message.at))
     request.turns = turns

@@ -12,7 +12,6 @@ from ..ir.notes import Prompt
 from ..ir.parts import CacheMark, MarkStyle
 from ..ir.reading import Reading
 from ..ir.request import FittedRequest, Mode, StoredHistory
-from ..ir.traits import RequestTraits
 from ..reasoning.unsealing import Restorer
 from .abilities import ask_for_call, ask_for_one_call, remove_functions
 from .content import move_media
@@ -25,24 +24,24 @@ from .summary import since_compaction
 from .tools import lower_tools
 
 
-def fit_request(fitted: FittedRequest, reading: Reading, traits: RequestTraits, job: Conversion) -> None:
+def fit_request(fitted: FittedRequest, reading: Reading, job: Conversion) -> None:
     """Change what a reader has filled in until the target accepts it, and note what its answer must know."""
-    items, notes = fitted.items, fitted.notes
+    items, notes, traits = fitted.items, fitted.notes, fitted.traits
     if fitted.stored:
         _refuse_stored(fitted.stored, job)
     if fitted.limit is not None or traits.needs_limit or job.context.max_output_tokens is not None:
-        notes.token_limit = fitted.limit = fit_limit(fitted, traits, job)
+        notes.token_limit = fitted.limit = fit_limit(fitted, job)
     notes.one_answer, notes.asked_stops, notes.searches = True, (), False
     if fitted.mcp_servers:
-        fit_mcp_servers(fitted, traits, job)
+        fit_mcp_servers(fitted, job)
     if fitted.hosted:
         notes.searches = True
-        fit_hosted(fitted, items, traits, job)
+        fit_hosted(fitted, items, job)
     if fitted.settings:
-        _fit_settings(fitted, traits)
+        _fit_settings(fitted)
     if (output := fitted.output) is not None:
         notes.wants_json = True
-        OutputPlanner(output, fitted, traits, job).fit(items)
+        OutputPlanner(output, fitted, job).fit(items)
     if reading.has_summary:
         items = since_compaction(items, job)
     if reading.has_natives:
@@ -52,7 +51,7 @@ def fit_request(fitted: FittedRequest, reading: Reading, traits: RequestTraits, 
         items = restorer.restore(items)
         if restorer.found_summary:
             items = since_compaction(items, job)
-    history = History(fitted, traits, job)
+    history = History(fitted, job)
     history.repair(items)
     if traits.tagged_reasoning:
         notes.prompt = Prompt(fitted.system + items[-1:])
@@ -64,14 +63,14 @@ def fit_request(fitted: FittedRequest, reading: Reading, traits: RequestTraits, 
         calls = []
     if calls:
         notes.call_ids = assign_upstream_ids(history.rounds, calls, traits.ids, job)
-    notes.tools = lower_tools(fitted, calls, traits, job)
+    notes.tools = lower_tools(fitted, calls, job)
     if fitted.choice is not None and not fitted.rules.forced_choice and fitted.choice.mode is Mode.REQUIRED:
-        ask_for_call(fitted.choice, fitted, traits, job)
+        ask_for_call(fitted.choice, fitted, job)
     if history.media_must_move:
-        move_media(fitted, traits)
+        move_media(fitted)
 
 
-def _fit_settings(fitted: FittedRequest, traits: RequestTraits) -> None:
+def _fit_settings(fitted: FittedRequest) -> None:
     """Those that concern more than the writer."""
     settings, notes = fitted.settings, fitted.notes
     if "choices" in settings:
@@ -79,7 +78,7 @@ def _fit_settings(fitted: FittedRequest, traits: RequestTraits) -> None:
     if "stop" in settings:
         notes.asked_stops = tuple(settings["stop"].value)
     if "parallel_calls" in settings:
-        ask_for_one_call(fitted, fitted.items, traits)
+        ask_for_one_call(fitted, fitted.items)
 
 
 def _refuse_stored(references: Sequence[StoredHistory], job: Conversion) -> None:

@@ -11,8 +11,9 @@ from typing import Final, NamedTuple
 from ..core.conversion import Conversion
 from ..core.paths import ROOT, At
 from ..ir.parts import Call, Text
-from ..ir.request import ASSISTANT, SYSTEM, USER, FittedRequest, Message, Result, Round, Turn, message_of
-from ..ir.traits import LateSystem, RequestTraits
+from ..ir.request import FittedRequest, Message, Result, Round, Turn, message_of
+from ..ir.roles import ASSISTANT, SYSTEM, USER
+from ..ir.traits import LateSystem
 from .content import fit_message, fit_parts, fit_result
 
 FILLER: Final = "Continue."  # for a place where the target needs words and the client gave none
@@ -25,14 +26,14 @@ _AFTER_USER: Final = LateSystem.AFTER_USER
 class History:
     """Fills in a request's `system` and `turns`."""
 
-    def __init__(self, request: FittedRequest, traits: RequestTraits, job: Conversion) -> None:
+    def __init__(self, request: FittedRequest, job: Conversion) -> None:
         self.rounds: list[Round] = []
         self.calls: list[Call] = []  # of all the rounds
         self.media_must_move = False  # some result holds media that the target takes only from the user
         self._has_late_system = False
         self._request = request
         self._turns = request.turns
-        self._traits = traits
+        self._traits = request.traits
         self._job = job
 
     def repair(self, items: list[Message | Result]) -> None:

@@ -6,7 +6,6 @@ from ..core.conversion import Conversion
 from ..ir.hosted import HostedOption, HostedSupport, HostedTool
 from ..ir.parts import Hosted
 from ..ir.request import FittedRequest, Message, Mode, Result, ToolChoice
-from ..ir.traits import RequestTraits
 from .instructions import add_instruction
 
 _NAMES: Final = {Hosted.WEB_SEARCH: "web search", Hosted.WEB_FETCH: "web fetch", Hosted.CODE: "code execution"}
@@ -19,20 +18,20 @@ _UNAVAILABLE: Final = (
 )
 
 
-def fit_hosted(request: FittedRequest, items: list[Message | Result], traits: RequestTraits, job: Conversion) -> None:
+def fit_hosted(request: FittedRequest, items: list[Message | Result], job: Conversion) -> None:
     """Runs before the history is repaired, since it may add a message."""
     choice = request.choice
-    if choice is not None and choice.mode is Mode.NONE and not (request.tools and traits.hosted_choice):
+    if choice is not None and choice.mode is Mode.NONE and not (request.tools and request.traits.hosted_choice):
         request.hosted = []  # nothing else would stop them
         return
     if choice is not None and choice.allowed:
-        _fit_choice(choice, request, traits, job)
+        _fit_choice(choice, request, job)
     declared, request.hosted = request.hosted, []
     instructions: list[str] = []
     for tool in sorted(declared, key=lambda tool: tool.kind is Hosted.WEB_FETCH):  # a fetch may join the search
         name = _NAMES[tool.kind]
         # Codex offers an offline search beside its functions in every request, and does as well without it.
-        if not _admit(tool, request, instructions, traits, job) and not (tool.offline and request.tools):
+        if not _admit(tool, request, instructions, job) and not (tool.offline and request.tools):
             instructions.append(_UNAVAILABLE.format(name))
     request.hosted.sort(key=lambda tool: tool.position)
     if choice is not None and choice.hosted:
@@ -41,22 +40,20 @@ def fit_hosted(request: FittedRequest, items: list[Message | Result], traits: Re
         add_instruction("\n".join(instructions), declared[0].at, items)
 
 
-def fit_mcp_servers(request: FittedRequest, traits: RequestTraits, job: Conversion) -> None:
-    if not (traits.mcp_servers and request.rules.functions):
+def fit_mcp_servers(request: FittedRequest, job: Conversion) -> None:
+    if not (request.traits.mcp_servers and request.rules.functions):
         job.report("hosted_tool_omitted", request.mcp_servers[0].at, "the target calls no MCP servers")
         request.mcp_servers = ()
     elif request.choice is not None and request.choice.mode is Mode.NONE:
         request.mcp_servers = ()
 
 
-def reserved_names(request: FittedRequest, traits: RequestTraits) -> list[str]:
+def reserved_names(request: FittedRequest) -> list[str]:
     """The names that no function may have."""
-    return [traits.hosted[tool.kind].name for tool in request.hosted if tool.kind in traits.hosted]
+    return [request.traits.hosted[tool.kind].name for tool in request.hosted if tool.kind in request.traits.hosted]
 
 
-def _admit(
-    tool: HostedTool, request: FittedRequest, instructions: list[str], traits: RequestTraits, job: Conversion
-) -> bool:
+def _admit(tool: HostedTool, request: FittedRequest, instructions: list[str], job: Conversion) -> bool:
     """Add the tool to the request, if the target can run it."""
     if tool.kind is Hosted.WEB_SEARCH and (encoder := job.options.web_search_encoder):
         encoded: object = encoder(job.route.target, job.values.detach(tool.config, tool.at))
@@ -64,8 +61,8 @@ def _admit(
             tool.encoded = job.values.detach(encoded, "web_search_encoder")
             request.hosted.append(tool)
             return True
-    name, support = _NAMES[tool.kind], traits.hosted.get(tool.kind)
-    search = traits.hosted.get(Hosted.WEB_SEARCH)
+    name, support = _NAMES[tool.kind], request.traits.hosted.get(tool.kind)
+    search = request.traits.hosted.get(Hosted.WEB_SEARCH)
     as_search = support is None and tool.kind is Hosted.WEB_FETCH and search is not None and search.opens_pages
     support = search if as_search else support
     if support is None:
@@ -120,8 +117,9 @@ def _fetch_by_search(fetch: HostedTool, request: FittedRequest, job: Conversion)
         job.report("web_search_options_approximated", fetch.places[HostedOption.MAX_USES], "the search has no limit")
 
 
-def _fit_choice(choice: ToolChoice, request: FittedRequest, traits: RequestTraits, job: Conversion) -> None:
+def _fit_choice(choice: ToolChoice, request: FittedRequest, job: Conversion) -> None:
     """Where a choice cannot name hosted tools, the tools that it rules out are removed."""
+    traits = request.traits
     chosen = [tool for tool in request.hosted if tool.key in choice.allowed]
     if chosen and not traits.hosted:
         return  # it is reported, like any choice of a tool that the target does not get

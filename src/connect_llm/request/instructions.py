@@ -2,7 +2,8 @@
 
 from ..core.paths import At
 from ..ir.parts import Text
-from ..ir.request import SYSTEM, Message, Result
+from ..ir.request import Message, Result
+from ..ir.roles import SYSTEM
 
 
 def add_instruction(words: str, at: At, items: list[Message | Result]) -> None:

@@ -7,7 +7,6 @@ from ..core.conversion import Conversion
 from ..core.errors import invalid, misconfigured
 from ..core.paths import At, Json, Number, path_of
 from ..ir.request import FittedRequest
-from ..ir.traits import RequestTraits
 
 _Number = TypeVar("_Number", bound=Number)
 _LONGEST_UNSTREAMED: Final = (
@@ -15,8 +14,9 @@ _LONGEST_UNSTREAMED: Final = (
 )
 
 
-def fit_limit(request: FittedRequest, traits: RequestTraits, job: Conversion) -> int:
+def fit_limit(request: FittedRequest, job: Conversion) -> int:
     """The limit to write, for a request that has one, a target that needs one, or a host that has a cap."""
+    traits = request.traits
     limit, at, most = request.limit, request.limit_at, highest_limit(request, job)
     if limit is None:
         if not traits.needs_limit:

@@ -8,7 +8,7 @@ from ..core.paths import At, label
 from ..ir.files import is_public_url, set_type, text_of
 from ..ir.media_types import PDF, PLAIN_TEXT, UNKNOWN, is_office, is_textual, true_type, type_of_name
 from ..ir.parts import File, FileKind, Inline, Link, Text, Upload
-from ..ir.request import Role
+from ..ir.roles import Role
 from ..ir.traits import AnswerTraits, RequestTraits
 from ..models import ModelRules
 

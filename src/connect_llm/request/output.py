@@ -14,7 +14,7 @@ from ..core.conversion import Conversion
 from ..core.paths import Json
 from ..ir.parts import Hosted, ToolKey
 from ..ir.request import FittedRequest, Message, Mode, OutputFormat, Result, Tool, ToolChoice
-from ..ir.traits import Forcing, RequestTraits
+from ..ir.traits import Forcing
 from ..schemas.aliases import needs_aliases
 from ..schemas.fitter import FittedSchema, SchemaFitter, Verdict
 from ..schemas.keywords import properties_of
@@ -32,13 +32,13 @@ def json_instruction(schema: Json | None, job: Conversion) -> str:
 
 
 class OutputPlanner:
-    def __init__(self, output: OutputFormat, request: FittedRequest, traits: RequestTraits, job: Conversion) -> None:
+    def __init__(self, output: OutputFormat, request: FittedRequest, job: Conversion) -> None:
         self.output = output
         self.request = request
         self.notes = request.notes
-        self.traits = traits
+        self.traits = request.traits
         self.job = job
-        self.fitter = SchemaFitter(traits.schemas, job)
+        self.fitter = SchemaFitter(request.traits.schemas, job)
         self.at = output.at
 
     def fit(self, items: list[Message | Result]) -> None:

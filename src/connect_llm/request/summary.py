@@ -6,7 +6,8 @@ from typing import Final
 from ..core.conversion import Conversion
 from ..core.paths import At
 from ..ir.parts import Compaction, Text
-from ..ir.request import SYSTEM, USER, Message, Mode, Request, Result, ToolChoice
+from ..ir.request import Message, Mode, Request, Result, ToolChoice
+from ..ir.roles import SYSTEM, USER
 
 SUMMARY_PROMPT: Final = (
     "Stop here and summarize this conversation. The summary will replace it, so whoever reads only the summary must be"

@@ -83,11 +83,10 @@ def _legal_name(key: ToolKey, attempt: int) -> str:
     return f"{stem[: _LONGEST_NAME - 9]}_{digest(repr((key.name, key.namespace, key.kind.value, attempt)))[:8]}"
 
 
-def lower_tools(
-    request: FittedRequest, calls: list[Call], traits: RequestTraits, job: Conversion
-) -> dict[str, SentTool]:
+def lower_tools(request: FittedRequest, calls: list[Call], job: Conversion) -> dict[str, SentTool]:
     """Rewrite the definitions, the choice and the history's calls alike. Returns what an answer needs to undo it."""
-    names = ToolNames(traits, reserved_names(request, traits) if request.hosted else ())
+    traits = request.traits
+    names = ToolNames(traits, reserved_names(request) if request.hosted else ())
     if request.tools:
         request.tools = _lower_definitions(request.tools, names, traits, job)
     if request.choice:

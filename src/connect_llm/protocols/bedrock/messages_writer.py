@@ -8,7 +8,8 @@ from ...core.conversion import Conversion
 from ...core.paths import At, Json
 from ...ir.media_types import PDF
 from ...ir.parts import Call, File, FileKind, Part, Text, Thought
-from ...ir.request import ASSISTANT, SYSTEM, USER, Result, Role, Round, Turn, message_of
+from ...ir.request import Result, Round, Turn, message_of
+from ...ir.roles import ASSISTANT, SYSTEM, USER, Role
 from ...models import ModelRules
 from .cache_points import CachePoints
 from .content_writer import write_call, write_file, write_thought

@@ -8,7 +8,8 @@ from ...core.errors import invalid
 from ...core.paths import ROOT, At, Json
 from ...ir.parts import Part, Text
 from ...ir.reading import Reading, Shape
-from ...ir.request import ASSISTANT, SYSTEM, USER, Message, OutputFormat, Request, Result, Role, StoredHistory
+from ...ir.request import Message, OutputFormat, Request, Result, StoredHistory
+from ...ir.roles import ASSISTANT, SYSTEM, USER, Role
 from ...request.content import mark_last
 from ..common.layout import Layout
 from ..common.marks import mark_last_item

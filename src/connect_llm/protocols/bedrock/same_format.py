@@ -13,7 +13,7 @@ from ...reasoning.slots import Slot, open_slots, without_objects
 from ...request.limit import cap_in_place
 from ..common.claude_thinking import plan_again
 from .reasoning import clear_reasoning, read_reasoning, thinking_type, write_reasoning
-from .wire import MODEL_FIELDS, is_claude
+from .wire import MODEL_FIELDS, is_claude, request_traits
 
 
 def adjust_request(body: Json, rules: ModelRules, job: Conversion) -> None:
@@ -29,7 +29,7 @@ def adjust_request(body: Json, rules: ModelRules, job: Conversion) -> None:
     if emptied:
         body["messages"] = without_objects(body["messages"], emptied)
     if changed and thinking_type(object_at(body, MODEL_FIELDS)) == "enabled" and is_claude(rules):
-        request = FittedRequest(MODEL_FIELDS, Notes(), "", rules)
+        request = FittedRequest(MODEL_FIELDS, Notes(), "", request_traits(rules))
         plan_again(body, request, read_reasoning, clear_reasoning, write_reasoning, job)
 
 

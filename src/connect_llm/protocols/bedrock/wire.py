@@ -8,7 +8,7 @@ from typing import Final
 from ...ir.hosted import HostedSupport
 from ...ir.media_types import PDF, PLAIN_TEXT, WEB_IMAGES, is_textual
 from ...ir.parts import SIGNATURE, File, FileKind, Hosted, State, StateKind
-from ...ir.request import TOOL, USER, Role
+from ...ir.roles import TOOL, USER, Role
 from ...ir.traits import AnswerTraits, CarrierStyle, IdRules, LateSystem, PlainReasoning, RequestTraits
 from ...models import ModelRules
 from ...models.names import Vendor
@@ -87,6 +87,7 @@ def _takes_state(rules: ModelRules, state: State, on_thought: bool) -> bool:
 def request_traits(rules: ModelRules) -> RequestTraits:
     claude, hosted = is_claude(rules), kinds_of(rules) if is_nova(rules) else []
     return RequestTraits(
+        rules=rules,
         tool_name=re.compile(r"[a-zA-Z0-9_-]{1,64}"),
         ids=_CLAUDE_IDS if claude else _IDS,
         schemas=schema_rules.CLAUDE if claude else schema_rules.BEDROCK,

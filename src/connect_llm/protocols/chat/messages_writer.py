@@ -6,7 +6,8 @@ from ...core.conversion import Conversion
 from ...core.options import profile_says
 from ...core.paths import Json
 from ...ir.parts import CacheMark, Call, File, MarkStyle, Part, Text
-from ...ir.request import ASSISTANT, USER, FittedRequest, Round
+from ...ir.request import FittedRequest, Round
+from ...ir.roles import ASSISTANT, USER
 from ...models import ModelRules
 from ..common.marks import CACHE_CONTROL, CACHE_CONTROL_LIFETIMES, write_mark
 from ..openai_common.breakpoints import move_mark_inside, takes_breakpoint, write_breakpoint

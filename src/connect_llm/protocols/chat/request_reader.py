@@ -7,7 +7,8 @@ from ...core.errors import invalid, wrong_type
 from ...core.paths import ROOT, At, Json
 from ...ir.parts import File, Part, Text
 from ...ir.reading import Reading, Shape
-from ...ir.request import ASSISTANT, SYSTEM, USER, Given, Message, Request, Result
+from ...ir.request import Given, Message, Request, Result
+from ...ir.roles import ASSISTANT, SYSTEM, USER
 from ...reasoning.envelope import TAG, unpack_id
 from ...request.content import ATTACHMENTS, mark_last
 from ..common.layout import Layout

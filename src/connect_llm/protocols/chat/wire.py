@@ -10,8 +10,8 @@ from ...core.usage import UsageFormat
 from ...ir.files import is_public_url
 from ...ir.media_types import PDF, WEB_IMAGES
 from ...ir.parts import SIGNATURE, File, FileKind, State, StateKind, Upload
-from ...ir.request import USER, Role
 from ...ir.response import FILTERED, LENGTH, STOP, TOOL_CALLS, Head
+from ...ir.roles import USER, Role
 from ...ir.traits import AnswerTraits, CarrierStyle, IdRules, PlainReasoning, RequestTraits
 from ...models import ModelRules
 from ...request.media import model_reads
@@ -77,6 +77,7 @@ def _takes_state(state: State, on_thought: bool) -> bool:
 @lru_cache(maxsize=256)
 def request_traits(rules: ModelRules) -> RequestTraits:
     return RequestTraits(
+        rules=rules,
         tool_name=common.NAME,
         ids=_IDS,
         schemas=schema_rules.OPENAI,

@@ -6,7 +6,8 @@ from typing import Final
 from ...core.conversion import Conversion
 from ...core.digest import digest
 from ...core.paths import Json
-from ...ir.request import ASSISTANT, USER, FittedRequest, Mode, Result, Role, Round, Tool, ToolChoice
+from ...ir.request import FittedRequest, Mode, Result, Round, Tool, ToolChoice
+from ...ir.roles import ASSISTANT, USER, Role
 from ...models.rules import ModelRules
 from ...request.marks import PlacedMark, fit_marks
 from ...request.tools import is_enforced

@@ -15,7 +15,7 @@ from ...request.limit import cap_in_place
 from ..common.claude_thinking import plan_again
 from .hosted_writer import HOSTED_TYPES, disown
 from .reasoning import clear_reasoning, read_reasoning, thinking_type, write_reasoning
-from .wire import ANSWER_TRAITS
+from .wire import ANSWER_TRAITS, request_traits
 
 
 def adjust_request(body: Json, rules: ModelRules, job: Conversion) -> None:
@@ -28,7 +28,7 @@ def adjust_request(body: Json, rules: ModelRules, job: Conversion) -> None:
     if emptied:
         body["messages"] = without_objects(body["messages"], emptied)
     if changed and thinking_type(body) == "enabled":
-        request = FittedRequest("thinking", Notes(), "", rules)
+        request = FittedRequest("thinking", Notes(), "", request_traits(rules))
         plan_again(body, request, read_reasoning, clear_reasoning, write_reasoning, job)
     if job.context.upstream_stream is not None:
         body["stream"] = job.context.upstream_stream

@@ -7,7 +7,7 @@ from typing import Final
 from ...ir.files import is_public_url
 from ...ir.media_types import PDF, PLAIN_TEXT, WEB_IMAGES
 from ...ir.parts import SIGNATURE, File, FileKind, Hosted, State, StateKind
-from ...ir.request import ASSISTANT, SYSTEM, Role
+from ...ir.roles import ASSISTANT, SYSTEM, Role
 from ...ir.traits import AnswerTraits, CarrierStyle, IdRules, LateSystem, RequestTraits
 from ...models import ModelRules
 from ...request.media import model_reads
@@ -39,6 +39,7 @@ def _takes_state(state: State, on_thought: bool) -> bool:
 @lru_cache(maxsize=256)
 def request_traits(rules: ModelRules) -> RequestTraits:
     return RequestTraits(
+        rules=rules,
         tool_name=re.compile(r"[a-zA-Z0-9_-]{1,64}"),
         ids=_IDS,
         schemas=schema_rules.CLAUDE if rules.strict_limits else schema_rules.CLAUDE_RAISED_LIMITS,

@@ -14,7 +14,6 @@ from ...core.reasoning import NO_INTENT, Intent
 from ...ir.parts import File
 from ...ir.reading import Reading
 from ...ir.request import FittedRequest, Given, Mode, Request, ToolChoice
-from ...ir.traits import RequestTraits
 from ...request.abilities import unforced
 from ...request.limit import fit_limit
 from ...request.media import model_reads
@@ -29,10 +28,10 @@ _FITTED_BY_MODEL = {"choices": int, "cache_retention": str}  # settings of which
 
 
 class Refit:
-    def __init__(self, request: FittedRequest, traits: RequestTraits, writes_controls: bool, job: Conversion) -> None:
+    def __init__(self, request: FittedRequest, writes_controls: bool, job: Conversion) -> None:
         self.request = request  # it has the model, and none of the body's content
         self.rules = request.rules
-        self.traits = traits
+        self.traits = request.traits
         self.job = job
         self.writes_controls = writes_controls  # false if the host's preset or profile replaces the reasoning controls
         self.reading = quiet_reading(job)
@@ -40,7 +39,7 @@ class Refit:
     def limit(self, holder: Json, key: str, at: At) -> None:
         if type(limit := holder.get(key)) is int and limit > 0:
             self.request.limit, self.request.limit_at = limit, (at, key)
-            holder[key] = self.request.limit = fit_limit(self.request, self.traits, self.job)
+            holder[key] = self.request.limit = fit_limit(self.request, self.job)
 
     def settings(self, holder: Json, keys: Mapping[str, str], at: At, outlets: Mapping[str, Outlet]) -> None:
         """`keys` has the settings' names, by their keys in `holder`."""

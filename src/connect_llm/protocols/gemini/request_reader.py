@@ -8,7 +8,8 @@ from ...core.errors import invalid
 from ...core.paths import ROOT, At, Json
 from ...ir.parts import Call, Part, Text, Thought
 from ...ir.reading import Reading
-from ...ir.request import ASSISTANT, SYSTEM, USER, Message, Request, Result, Role, StoredHistory
+from ...ir.request import Message, Request, Result, StoredHistory
+from ...ir.roles import ASSISTANT, SYSTEM, USER, Role
 from ..google_common.labels import read_labels
 from ..google_common.safety import read_safety
 from .config_reader import config_reader

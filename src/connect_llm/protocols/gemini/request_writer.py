@@ -5,7 +5,8 @@ from typing import Final
 from ...core.conversion import Conversion
 from ...core.paths import Json
 from ...ir.parts import SIGNATURE, Call, File, State, Text
-from ...ir.request import ASSISTANT, FittedRequest, OutputFormat, Result, Round
+from ...ir.request import FittedRequest, OutputFormat, Result, Round
+from ...ir.roles import ASSISTANT
 from ..common import settings
 from ..google_common import accepted
 from ..google_common.labels import write_labels

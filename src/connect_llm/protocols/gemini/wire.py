@@ -37,6 +37,7 @@ _IDS: Final = IdRules(optional=True)
 @lru_cache(maxsize=256)
 def request_traits(rules: ModelRules) -> RequestTraits:
     return RequestTraits(
+        rules=rules,
         tool_name=accepted.TOOL_NAME,
         ids=_IDS,
         schemas=schema_rules.GEMINI,

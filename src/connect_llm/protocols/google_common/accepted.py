@@ -9,7 +9,8 @@ from ...core.diagnostics import Severity
 from ...ir.files import GOOGLE_FILES
 from ...ir.media_types import PDF, PLAIN_TEXT, WEB_IMAGES, is_office
 from ...ir.parts import File, FileKind, Link
-from ...ir.request import SYSTEM, TOOL, FittedRequest, Mode, OutputFormat, Role
+from ...ir.request import FittedRequest, Mode, OutputFormat
+from ...ir.roles import SYSTEM, TOOL, Role
 from ...models import ModelRules
 from ...request.media import model_reads
 from ...request.tools import is_enforced

@@ -7,7 +7,8 @@ from ...core.errors import wrong_type
 from ...core.paths import ROOT, At, Json
 from ...ir.parts import Part, Text
 from ...ir.reading import Reading, Shape
-from ...ir.request import ASSISTANT, SYSTEM, USER, Given, Message, OutputFormat, Request, Result, Role, StoredHistory
+from ...ir.request import Given, Message, OutputFormat, Request, Result, StoredHistory
+from ...ir.roles import ASSISTANT, SYSTEM, USER, Role
 from ..common.layout import KeyReader, Layout
 from ..common.settings import limit_reader, setting_reader
 from ..google_common.labels import read_labels

@@ -5,7 +5,8 @@ from typing import Final
 from ...core.conversion import Conversion
 from ...core.paths import Json
 from ...ir.parts import Call, File, Text, Thought
-from ...ir.request import ASSISTANT, FittedRequest, Mode, OutputFormat, Result, Round, Tool
+from ...ir.request import FittedRequest, Mode, OutputFormat, Result, Round, Tool
+from ...ir.roles import ASSISTANT
 from ..common import hosted, settings
 from ..google_common import accepted
 from ..google_common.labels import write_labels

@@ -6,7 +6,7 @@ from typing import Final
 from ...ir.hosted import HostedSupport
 from ...ir.media_types import is_textual
 from ...ir.parts import SIGNATURE, File, FileKind, Hosted
-from ...ir.request import TOOL, Role
+from ...ir.roles import TOOL, Role
 from ...ir.traits import AnswerTraits, CarrierStyle, Forcing, IdRules, LateSystem, RequestTraits
 from ...models import ModelRules
 from ...schemas import rules as schema_rules
@@ -51,6 +51,7 @@ def _takes_file(rules: ModelRules, file: File, role: Role) -> bool:
 @lru_cache(maxsize=256)
 def request_traits(rules: ModelRules) -> RequestTraits:
     return RequestTraits(
+        rules=rules,
         tool_name=accepted.TOOL_NAME,
         ids=_IDS,
         schemas=schema_rules.GEMINI,

@@ -8,7 +8,8 @@ from ...core.conversion import Conversion
 from ...core.options import profile_says
 from ...core.paths import At, Json
 from ...ir.parts import Text
-from ...ir.request import SYSTEM, FittedRequest, Message, Mode, OutputFormat, Turn, message_of
+from ...ir.request import FittedRequest, Message, Mode, OutputFormat, Turn, message_of
+from ...ir.roles import SYSTEM
 from ..common.settings import Fit, hashed_past, report_setting, top_logprobs_range, within
 
 _JSON_WORD: Final = re.compile("json", re.IGNORECASE)

@@ -10,7 +10,8 @@ from ...core.conversion import Conversion
 from ...core.paths import At, Json
 from ...ir.parts import Compaction, Text
 from ...ir.reading import Reading, Shape
-from ...ir.request import USER, Message
+from ...ir.request import Message
+from ...ir.roles import USER
 from ...models import ModelRules, Vendor
 from ...reasoning.envelope import decode_body, encode_body
 from ...request.summary import SUMMARY_PROMPT

@@ -7,7 +7,8 @@ from ...core.errors import invalid, wrong_type
 from ...core.paths import At, Json
 from ...ir.parts import Call, Part, Text
 from ...ir.reading import Reading, Shape
-from ...ir.request import ASSISTANT, SYSTEM, USER, Message, Request, Result, StoredHistory
+from ...ir.request import Message, Request, Result, StoredHistory
+from ...ir.roles import ASSISTANT, SYSTEM, USER
 from ...reasoning.envelope import TAG
 from ...request.content import mark_last
 from ...request.tools import flat_name

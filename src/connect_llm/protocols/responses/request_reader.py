@@ -7,7 +7,8 @@ from ...core.errors import wrong_type
 from ...core.paths import ROOT, Json
 from ...ir.parts import Text
 from ...ir.reading import Reading, Shape
-from ...ir.request import SYSTEM, USER, Given, Message, Request, StoredHistory
+from ...ir.request import Given, Message, Request, StoredHistory
+from ...ir.roles import SYSTEM, USER
 from ...request.summary import ask_for_summary
 from ..common.layout import Layout
 from ..common.marks import CACHE_CONTROL, read_request_mark

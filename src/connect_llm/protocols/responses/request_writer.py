@@ -6,19 +6,8 @@ from ...core.conversion import Conversion
 from ...core.paths import Json
 from ...ir.files import name_of
 from ...ir.parts import Call, File, FileKind, Inline, Link, Part, Refusal, Text, Thought, Upload
-from ...ir.request import (
-    ASSISTANT,
-    SYSTEM,
-    USER,
-    FittedRequest,
-    Message,
-    Mode,
-    OutputFormat,
-    Round,
-    Tool,
-    ToolChoice,
-    Turn,
-)
+from ...ir.request import FittedRequest, Message, Mode, OutputFormat, Round, Tool, ToolChoice, Turn
+from ...ir.roles import ASSISTANT, SYSTEM, USER
 from ..common.settings import setting_outlets, write_settings
 from ..openai_common import request_writer as common
 from ..openai_common.breakpoints import move_mark_inside, takes_breakpoint, write_breakpoint

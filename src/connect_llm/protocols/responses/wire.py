@@ -8,8 +8,8 @@ from ...core.usage import UsageFormat
 from ...ir.files import is_public_url
 from ...ir.media_types import PDF, PLAIN_TEXT, WEB_IMAGES, is_office
 from ...ir.parts import File, FileKind, Hosted, Inline, State, StateKind, ToolKey, ToolKind
-from ...ir.request import ASSISTANT, SYSTEM, Role
 from ...ir.response import FILTERED, LENGTH
+from ...ir.roles import ASSISTANT, SYSTEM, Role
 from ...ir.traits import AnswerTraits, CarrierStyle, IdRules, PlainReasoning, RequestTraits
 from ...models import ModelRules
 from ...request.media import model_reads
@@ -73,6 +73,7 @@ def _takes_state(state: State, on_thought: bool) -> bool:
 @lru_cache(maxsize=256)
 def request_traits(rules: ModelRules) -> RequestTraits:
     return RequestTraits(
+        rules=rules,
         tool_name=common.NAME,
         ids=_IDS,
         schemas=schema_rules.OPENAI,
