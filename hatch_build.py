@@ -38,11 +38,14 @@ import os, sys
 from mypyc.build import mypycify
 from setuptools import setup
 
-level = os.environ.get("MYPYC_OPT_LEVEL", "1")
+level = os.environ.get("MYPYC_OPT_LEVEL", "2")
 modules = mypycify(sys.argv[1:], group_name="connect_llm.compiled", opt_level=level, debug_level="0")
-if os.name == "posix":  # a newer compiler's warnings about generated code must not stop an install
-    for module in modules:
-        module.extra_compile_args = [*module.extra_compile_args, "-Wno-error"]
+# Warnings about generated code must not stop an install, and looking for them slows it.
+flags = ["-w"] if os.name == "posix" else []
+if sys.platform == "linux":  # most of the time goes to calls into libpython, and this saves each a jump
+    flags.append("-fno-plt")
+for module in modules:
+    module.extra_compile_args = [*module.extra_compile_args, *flags]
 setup(ext_modules=modules, packages=[], script_args=["--quiet", "build_ext", "--parallel=2", "--build-lib=built"])
 """
 

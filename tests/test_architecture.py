@@ -90,9 +90,10 @@ def test_no_reader_can_see_the_target():
     assert readers
     assert {module for module, used in EDGES if module in readers and used in ("core.conversion", "ir.traits")} == set()
 
+
 def test_readers_leave_it_to_the_reading_to_make_what_it_must_know_of():
     readers = [module for module in SOURCES if folder(module) == "protocols" and not module.endswith("_writer")]
-    calls = [node for module in readers for node in ast.walk(ast.parse(SOURCES[module].read_text()))]
+    calls = [node for module in readers for node in ast.walk(SOURCES[module])]
     made = {ast.unparse(node.func) for node in calls if isinstance(node, ast.Call)}
     assert "reading.thought" in made and made.isdisjoint({"Thought", "State", "Native"})
 

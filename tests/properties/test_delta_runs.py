@@ -170,6 +170,32 @@ def test_a_long_run_of_bytes_converts_as_its_events_do(source, target, run, one_
             assert_pasted_as_converted(source, target, [*texts[:at], text, *texts[at + 1 :]])
 
 
+SPAN_ENDINGS = [
+    ["</think>", "Yes."],
+    ["1 <", " 2</th", "ink> Yes."],
+    ["<", "b>", "more "],
+    ["\ud83c", "\udf0d</think>"],
+    [],
+]
+
+
+@pytest.mark.parametrize("ending", SPAN_ENDINGS, ids=ascii)
+@pytest.mark.parametrize("target", [responses, claude, gemini], ids=name_of)
+def test_a_run_between_think_tags_is_pasted_and_still_finds_its_end(target, ending, one_time):
+    pieces = ["<think>", *["hm "] * LEAD_IN, *ending]
+    events = chat.stream(chat.response(chat.turn([Text("all")])), lambda text: pieces)
+    in_a_run, one_by_one = (
+        outcome(chat, target, events, [True] * len(events), dict, interrupted=each) for each in (False, True)
+    )
+    assert in_a_run == one_by_one
+    texts = list(map(spelled, events))
+    assert_pasted_as_converted(chat, target, texts)
+    state, last = new_state(chat, target), max(place for place, text in enumerate(texts) if b'"hm "' in text)
+    for text in texts[: last + 1]:
+        state.feed(b"data: %b\n\n" % text)
+    assert state._relay.pasting.paster.latest == texts[last]
+
+
 def varied(kit, event, number):
     """A delta with the fields that its vendor changes in each."""
     if kit is claude:

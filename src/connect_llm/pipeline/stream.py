@@ -112,13 +112,13 @@ class ResponseStreamState:
             repeat.template = DeltaTemplate(build, self._life.writer.numbers, facts)
         return [TemplatedDelta(repeat.template, text, facts)]
 
-    def _convert(self, body: Json | None, is_hosts: bool) -> list[ConversionResult]:
-        """The general way. None stands for the end marker, which proxies add to any stream."""
+    def _convert(self, body: Json | None, came_as_dict: bool) -> list[ConversionResult]:
+        """The general way. None is the end marker, which proxies add to any stream."""
         life, self._facts = self._life, None
         if body is None:
             life.ended |= bool(self._pair.source.sse_end)
             return []
-        if is_hosts:
+        if came_as_dict:
             self._job.values.parsed = False
         if life.failure is None or self._copied:
             self._reader.take(body)
