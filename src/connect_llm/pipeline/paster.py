@@ -31,6 +31,7 @@ class Paster:
         """An empty `frame` says that the client gets nothing for these events."""
         self.repeat = repeat
         self.latest = b""  # the last event that was pasted
+        self._part = repeat.part
         self._pattern = pattern
         self._mend = writer.mend
         self._template = frame.replace(b"%", b"%%")
@@ -48,7 +49,7 @@ class Paster:
 
     def frame_for(self, event: bytes) -> bytes | None:
         """None if the event must be converted as any other, which is also how a fault in it gets reported."""
-        pattern = self._pattern
+        pattern, part = self._pattern, self._part
         found = pattern.expression.fullmatch(event)
         if found is None:
             return None
@@ -59,9 +60,9 @@ class Paster:
             text = values[pattern.text_hole].decode()
             if "\\" in text:
                 text = scanstring(text + '"', 0)[0]
-            if not text or (self.repeat.doubt is not None and self.repeat.doubt.search(text)):
+            if not text or (part.doubt is not None and part.doubt.search(text)):
                 return None
-            self.repeat.part.grow(text)
+            part.grow(text)
         except (UnicodeDecodeError, ConversionError):
             return None
         self.latest = event

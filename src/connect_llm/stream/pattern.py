@@ -7,9 +7,8 @@ are is only a guess, until a probe, the event with a marker in each hole, has be
 import json
 import os
 import re
-from collections.abc import Iterator
-from itertools import pairwise
-from typing import Final, NamedTuple
+from operator import attrgetter
+from typing import Final
 
 from .repeat import Repeat
 
@@ -25,6 +24,7 @@ _COUNT: Final = rb"[1-9][0-9]{0,17}+"
 
 # A whole number above 0 that is a JSON value by itself, or a member's value.
 _COUNT_WITHIN: Final = re.compile(r'(?:^|(?<=":)|(?<=": ))[1-9][0-9]*+(?![.eE])')
+_START: Final = attrgetter("start")
 _MOST_HOLES: Final = 24
 _FIRST_MARKER: Final = 10**17 + int.from_bytes(os.urandom(7))  # so that no id or name can be made to look like one
 _value_at: Final = json.JSONDecoder().raw_decode
@@ -35,10 +35,11 @@ def marker(index: int) -> int:
     return _FIRST_MARKER + index
 
 
-class Hole(NamedTuple):
-    start: int
-    end: int
-    kind: bytes  # the expression for what it may hold
+class Hole:
+    def __init__(self, start: int, end: int, kind: bytes) -> None:
+        self.start = start
+        self.end = end
+        self.kind = kind  # the expression for what it may hold
 
 
 class EventPattern:
@@ -46,24 +47,26 @@ class EventPattern:
 
     def __init__(self, event: bytes, holes: list[Hole]) -> None:
         body = event.removesuffix(b"}").rstrip()  # Claude pads its events with spaces before the last brace
-        edges = [0, *(edge for hole in holes for edge in (hole.start, hole.end)), len(body)]
-        pieces = [body[start:end] for start, end in pairwise(edges)]
-        kinds = [hole.kind for hole in holes]
-        self.stretches = tuple(pieces[::2])
-        self.holes = range(1, len(pieces), 2)  # their indexes among the groups
-        self.text_hole = self.holes[kinds.index(_TEXT)]
-        # Matching a stretch by its length alone is quicker, and lets many streams share one compiled expression.
-        groups = [kinds[index // 2] if index % 2 else b".{%d}" % len(piece) for index, piece in enumerate(pieces)]
-        self.expression = re.compile(b"(%b) *+}" % b")(".join(groups), re.DOTALL)
-        for index in self.holes:
-            pieces[index] = b"%d" % marker(index)
-        self.probe = b"".join(pieces) + b"}"
+        self.holes = range(1, 2 * len(holes), 2)  # their indexes among the groups
+        self.text_hole = 0
+        stretches, expression, probe, start = [], b"", b"", 0
+        for index, hole in zip(self.holes, holes, strict=True):
+            stretches.append(stretch := body[start : hole.start])
+            # Matching a stretch by its length alone is quicker, and lets many streams share one compiled expression.
+            expression += b"(.{%d}+)(%b)" % (len(stretch), hole.kind)
+            probe += b"%b%d" % (stretch, marker(index))
+            start = hole.end
+            if hole.kind is _TEXT:
+                self.text_hole = index
+        self.stretches = (*stretches, body[start:])
+        self.expression = re.compile(b"(?s)%b(.{%d}+) *+}" % (expression, len(body[start:])))
+        self.probe = b"%b%b}" % (probe, body[start:])
 
 
 def find_pattern(event: bytes, repeat: Repeat) -> EventPattern | None:
     """The pattern of an event that is one of these repeats, if its bytes show it plainly."""
     try:
-        holes = sorted(_holes(event.decode("latin-1"), repeat))  # in this encoding, offsets are those of the bytes
+        holes = _holes(event.decode("latin-1"), repeat)  # in this encoding, offsets are those of the bytes
         if len(holes) > _MOST_HOLES or [hole.kind for hole in holes].count(_TEXT) != 1:
             return None
         pattern = EventPattern(event, holes)
@@ -73,17 +76,21 @@ def find_pattern(event: bytes, repeat: Repeat) -> EventPattern | None:
     return pattern if text == str(marker(pattern.text_hole)) else None
 
 
-def _holes(event: str, repeat: Repeat) -> Iterator[Hole]:
-    # A dropped key of the event itself gets no hole, since its value may be how the server tells of an error.
-    dropped_keys = [dropped.key for dropped in repeat.dropped or () if dropped.holder_at]
-    for key in [repeat.key, *repeat.varying, *dropped_keys]:
+def _holes(event: str, repeat: Repeat) -> list[Hole]:
+    """In the order in which they stand."""
+    keys, holes = [repeat.key, *repeat.varying], []
+    if repeat.dropped is not None:  # the event's own get no hole, since one may be how the server tells of an error
+        keys += [dropped.key for dropped in repeat.dropped if dropped.holder_at]
+    for key in keys:
         before, _, after = event.rpartition(f'"{key}":') if key == repeat.key else event.partition(f'"{key}":')
         if not (before and after):
             continue
         start = len(event) - len(after.lstrip())
         value, end = _value_at(event, start)
         if isinstance(value, str):
-            yield Hole(start + 1, end - 1, _TEXT if key == repeat.key else _WORD)
+            holes.append(Hole(start + 1, end - 1, _TEXT if key == repeat.key else _WORD))
         else:
             for count in _COUNT_WITHIN.finditer(event[start:end]):
-                yield Hole(start + count.start(), start + count.end(), _COUNT)
+                holes.append(Hole(start + count.start(), start + count.end(), _COUNT))
+    holes.sort(key=_START)
+    return holes
