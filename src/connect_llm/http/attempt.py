@@ -6,28 +6,49 @@ then find that they are overloaded or the prompt too long. Such an error still g
 can still fall back. From that event on a `Relay` does the work, and nothing is held.
 """
 
+from dataclasses import dataclass
+
 from ..connect import Connect
+from ..core.context import ConversionContext
 from ..core.diagnostics import Diagnostic
 from ..core.errors import ConversionError
 from ..core.failure import Cause
+from ..core.format import Format
+from ..core.paths import Json
 from ..core.result import ConversionResult, ErrorResult
 from ..core.usage import Usage
 from ..failures.report import AWS_ERROR_HEADER
 from ..pipeline.registry import protocol_of
 from ..pipeline.relay import Relay
 from ..pipeline.stream import ResponseStreamState
-from ..protocols.common.endpoint import peek
+from ..protocols.common.endpoint import OptionalUsage, peek
 from ..protocols.common.framing import FrameWriter
-from .counting import NO_SUCH_CALL, count_reply
-from .failed import Failed, from_error, from_stream, from_upstream, headers_of
+from ..protocols.common.weights import Weights
+from .failed import Failed, from_error, from_upstream, headers_of
 from .held import HeldBody
-from .messages import JSON, Headers, UpstreamRequest, read_headers
-from .plan import Plan
-from .tokens import OutputMeter, estimate_usage
+from .messages import JSON, Headers, UpstreamRequest, json_bytes, read_headers
+from .recorder import Recorder
+from .tokens import OutputMeter, estimate_request, estimate_usage
 
 _CONNECT = Connect()
 _LONGEST_ERROR = 2**20  # more of an error's body would tell us no more
 _BROKEN_STREAM = ("upstream_stream_failed", "upstream_stream_truncated")
+_NO_SUCH_CALL = (404, 405, 501)  # what a compatible server says to a counting call that it lacks
+
+
+@dataclass(slots=True, kw_only=True)
+class Plan:
+    """What an exchange settles about one attempt before anything is sent."""
+
+    client: Format
+    upstream: Format
+    context: ConversionContext
+    prompt: Json  # the converted request
+    diagnostics: tuple[Diagnostic, ...]  # of converting the request
+    counts: bool  # the client wants a count of its tokens
+    writer: FrameWriter | None  # None unless the client wants a stream
+    unasked_usage: OptionalUsage | None  # set if the stream will carry usage that the client is not to see
+    recorder: Recorder | None  # set if the answer is to leave records
 
 
 class Attempt:
@@ -62,7 +83,7 @@ class Attempt:
         self._upstream_status = 0
         self._upstream_headers: dict[str, str] = {}
         self._held = HeldBody(self._endpoint, plan.context.options.max_payload_bytes)
-        self._meter = OutputMeter(plan.weights)
+        self._meter = OutputMeter(self._endpoint.weights)
         self._relay: Relay | None = None
         self._answer: ConversionResult | ResponseStreamState | None = None  # has the usage and the diagnostics
         self._failed: Failed | None = None  # if that was known before the first byte
@@ -159,12 +180,14 @@ class Attempt:
 
         It keeps the counts that did arrive. An attempt that failed before any answer began has used nothing.
         """
-        known, output = self.usage.billed, self._meter.tokens()
-        if known.reported and self.done and self.cause is None:
+        known = self.usage.billed
+        if self._plan.counts or (known.reported and self.done and self.cause is None):
             return known
-        if self._plan.counts or (self._failed is not None and not output):
+        weights = self._weights()
+        output = round(self._meter.tokens() * weights.text_scale)
+        if self._failed is not None and not output:
             return known
-        return estimate_usage(known, self._plan.prompt, output, self._plan.weights)
+        return estimate_usage(known, self._plan.prompt, output, weights)
 
     def records(self) -> dict[str, bytes]:
         """What the answer leaves for the store, by key: nothing until it is `done`, and nothing if it failed.
@@ -205,7 +228,7 @@ class Attempt:
     def _conclude(self) -> bytes:
         """Answer from what is held, which is all that there will be."""
         plan, held, status = self._plan, self._held, self._upstream_status
-        if plan.counts and (self.request is None or status in NO_SUCH_CALL):
+        if plan.counts and (self.request is None or status in _NO_SUCH_CALL):
             return self._count(b"")
         if status >= 300:
             body, kind = bytes(held.data), self._upstream_headers.get(AWS_ERROR_HEADER, "")
@@ -237,9 +260,19 @@ class Attempt:
         return b"".join([*map(plan.writer.event, events), plan.writer.end()])
 
     def _count(self, upstream_answer: bytes) -> bytes:
-        reply = count_reply(self._plan, upstream_answer)
-        self.status, self.headers = reply.status, reply.headers
-        return reply.body
+        """The upstream's count in the client's shape, or an estimate if its answer has none."""
+        client, upstream = protocol_of(self._plan.client).endpoint.counting, self._endpoint.counting
+        assert client is not None
+        counted = None if upstream is None else peek(upstream_answer).get(upstream.count_key)
+        self.status, self.headers = 200, {"content-type": JSON}
+        if type(counted) is not int or counted < 0:
+            counted = estimate_request(self._plan.prompt, self._weights())
+            self.headers["x-token-count"] = "estimate"
+        return json_bytes(client.answer | {client.count_key: counted})
+
+    def _weights(self) -> Weights:
+        context = self._plan.context
+        return self._endpoint.weights.for_model(context.model_family or context.upstream_model)
 
     def _send(self, result: ConversionResult) -> bytes:
         self._answer = result
@@ -282,4 +315,8 @@ class Attempt:
         plan, relay = self._plan, self._relay
         if relay is None or not any(diagnostic.code in _BROKEN_STREAM for diagnostic in self.diagnostics):
             return self._failed
-        return from_stream(relay, plan)
+        if relay.last_error:
+            result = _CONNECT.collect_stream(plan.upstream, plan.client, [relay.last_error], plan.context)
+            if isinstance(result, ErrorResult):
+                return from_upstream(result)
+        return from_error(relay.fault or ConversionError("The upstream's stream broke off.", status=502), plan.client)

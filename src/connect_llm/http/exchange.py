@@ -8,15 +8,13 @@ from ..core.context import ConversionContext
 from ..core.errors import ConversionError, invalid
 from ..core.format import Format
 from ..core.media import MediaResolver
-from ..core.paths import Json, label
-from ..pipeline.registry import protocol_of
-from ..protocols.common.endpoint import Operation, OptionalUsage, peek
-from .attempt import Attempt
-from .counting import request_to_count
+from ..core.paths import ROOT, Json, label
+from ..core.values import Values
+from ..protocols.common.endpoint import Counting, Operation, OptionalUsage, peek
+from .attempt import Attempt, Plan
 from .failed import error_headers
-from .head import read_head, too_large
-from .messages import JSON, Headers, Reply, fits_a_header, json_bytes
-from .plan import Plan
+from .head import RequestHead, too_large
+from .messages import JSON, Headers, Reply, json_bytes
 from .recall import Recall, keeper_for
 from .recorder import RecordingWriter
 from .tokens import estimate_request
@@ -33,15 +31,16 @@ class Exchange:
     `feed_eof`, and answer with `attempt` or `list_models`. If any of these raises a `ConversionError`, send `refuse`.
     """
 
-    __slots__ = ("_body", "_chunks", "_head", "_limit", "_model", "_recall", "_stream")
+    __slots__ = ("_asks_for_usage", "_body", "_chunks", "_head", "_limit", "_model", "_recall", "_stream")
 
     def __init__(self, method: str, target: str, headers: Headers, *, max_body_bytes: int = 32 * 2**20) -> None:
-        self._head = read_head(method, target, headers, max_body_bytes)
+        self._head = RequestHead(method, target, headers, max_body_bytes)
         self._limit = max_body_bytes
         self._chunks = bytearray()
         self._body: bytes | None = None  # once it is whole and makes sense
         self._model = self._head.model
         self._stream = False
+        self._asks_for_usage = False  # in a format whose streams have it only on request
         self._recall: Recall | None = None  # if the host has a store, and this format a use for it
 
     @property
@@ -96,15 +95,12 @@ class Exchange:
         self.feed(b"")
         body, path = bytes(self._chunks), self._head.path
         assert path is not None
-        if path.operation is not Operation.LIST_MODELS:
-            if self._model:
-                self._stream = path.stream
-            else:
-                self._model, self._stream = Connect().peek_request(self.format, body)
-            if not self._model:
-                raise invalid("model", "the request names no model")
+        if self._model:  # the URL names it
+            self._stream = path.stream
+        elif path.operation is not Operation.LIST_MODELS:
+            self._peek(body)
         if path.operation is Operation.COUNT_TOKENS:
-            body, self._stream = request_to_count(protocol_of(self.format).endpoint.counting, body), False
+            body, self._stream = _request_to_count(self._head.endpoint.counting, body), False
         self._body, self._chunks = body, bytearray()
 
     def use_store(self, tenant: str) -> None:
@@ -114,7 +110,7 @@ class Exchange:
         """
         if self._recall is not None:
             raise RuntimeError("use_store() came twice")
-        if (keeper := keeper_for(protocol_of(self.format).endpoint, self._whole_body())) is not None:
+        if (keeper := keeper_for(self._head.endpoint, self._whole_body())) is not None:
             self._recall = Recall(keeper, self.format, tenant, self._limit)
 
     @property
@@ -139,52 +135,52 @@ class Exchange:
 
         `context` is copied, so one can serve many requests. Raises if this upstream cannot take the request.
         """
-        body, counts = self.body, self.operation is Operation.COUNT_TOKENS
+        head, recall, body = self._head, self._recall, self.body
         if self.operation is Operation.LIST_MODELS:
             raise RuntimeError("a request for models is answered by list_models()")
         if self.wanted_keys:
             raise RuntimeError("attempt() came before give_records() had the wanted_keys")
-        target, context = Format.parse(upstream.format), self._context_for(upstream, context, counts)
-        same_format = target is self.format
-        unasked_usage = self._ask_for_usage(context) if same_format else None
-        recall = self._recall
+        client, target = head.format, Format.parse(upstream.format)
+        counts = self.operation is Operation.COUNT_TOKENS
+        context = self._context_for(upstream, context, counts)
+        unasked_usage = self._ask_for_usage(context) if target is client else None
         recorder = None if recall is None or counts else recall.recorder_for(target, context)
         lost = () if recall is None else recall.losses(target, context.options)
-        converted = Connect(media_resolver).convert_request(self.format, target, body, context)
-        writer = protocol_of(self.format).endpoint.writer(self._head.query) if self._stream else None
+        converted = Connect(media_resolver).convert_request(client, target, body, context)
+        writer = head.endpoint.writer(head.query) if self._stream else None
+        if writer is not None and recorder is not None:
+            writer = RecordingWriter(writer, recorder)
         plan = Plan(
-            client=self.format,
+            client=client,
             upstream=target,
             context=context,
             prompt=converted.value,
-            weights=protocol_of(target).endpoint.weights.for_model(context.model_family or context.upstream_model),
             diagnostics=lost + converted.diagnostics,
             counts=counts,
-            writer=writer if writer is None or recorder is None else RecordingWriter(writer, recorder),
+            writer=writer,
             unasked_usage=unasked_usage,
             recorder=recorder,
         )
-        headers = {name: value for name, value in self._head.headers.items() if same_format and fits_a_header(value)}
-        model = context.upstream_model or self._model
-        return Attempt(plan, request_to(upstream, converted, model, headers, counts=counts))
+        headers = head.headers if target is client else {}
+        return Attempt(plan, request_to(upstream, converted, context.upstream_model, headers, counts=counts))
 
     def estimate_tokens(self) -> int:
         """About how many tokens the request would be to the model that it names, to route or to ration by."""
-        return estimate_request(peek(self.body), protocol_of(self.format).endpoint.weights.for_model(self._model))
+        return estimate_request(peek(self.body), self._head.endpoint.weights.for_model(self._model))
 
     def list_models(self, names: Iterable[str]) -> Reply:
         """The answer to `Operation.LIST_MODELS`: these models in the client's shape, or the one that it names."""
-        endpoint = protocol_of(self.format).endpoint
+        endpoint = self._head.endpoint
         if not self._model:
-            return _reply(200, endpoint.list_models([endpoint.describe_model(name) for name in names]))
+            return _reply(endpoint.list_models([endpoint.describe_model(name) for name in names]))
         if self._model in names:
-            return _reply(200, endpoint.describe_model(self._model))
+            return _reply(endpoint.describe_model(self._model))
         return self.refuse(ConversionError(f"Unknown model {label(self._model)}.", status=404))
 
     def refuse(self, error: ConversionError) -> Reply:
         """The client's own form of an error: one that a call here raised, or one of the host's."""
         body = json_bytes(error.to_payload(self.format))
-        return Reply(error.status, error_headers(body, protocol_of(self.format).endpoint), body)
+        return Reply(error.status, error_headers(body, self._head.endpoint), body)
 
     def __repr__(self) -> str:
         return f"<Exchange {self.format} model={self._model!r}>"
@@ -192,6 +188,13 @@ class Exchange:
     def _check_head(self) -> None:
         if self._head.refusal is not None:
             raise copy(self._head.refusal)  # the original would keep each traceback, and through it this object
+
+    def _peek(self, body: bytes) -> None:
+        request, usage = Values().load(body), self._head.endpoint.optional_usage
+        self._model, self._stream = Connect().peek_request(self.format, request)
+        if not self._model:
+            raise invalid("model", "the request names no model")
+        self._asks_for_usage = usage is not None and usage.is_asked(request)
 
     def _whole_body(self) -> bytes:
         if self._body is None:
@@ -212,13 +215,21 @@ class Exchange:
 
     def _ask_for_usage(self, context: ConversionContext) -> OptionalUsage | None:
         """A converted request asks by itself, but a copied one only if its client did. Returns what is to be hidden."""
-        usage = protocol_of(self.format).endpoint.optional_usage
-        if usage is None or not context.upstream_stream or usage.is_asked(peek(self.body)):
+        usage = self._head.endpoint.optional_usage
+        if usage is None or not context.upstream_stream or self._asks_for_usage:
             return None
         # The profile runs after `extra_body` is applied, so it can take these out for a server that refuses them.
         context.extra_body = usage.request | (context.extra_body or {})
         return usage
 
 
-def _reply(status: int, body: Json) -> Reply:
-    return Reply(status, {"content-type": JSON}, json_bytes(body))
+def _request_to_count(counting: Counting | None, body: bytes) -> bytes:
+    if counting is None or counting.unwrap is None:
+        return body
+    if not (call := peek(body)):
+        raise invalid(ROOT, "expected a JSON object with a request to count")
+    return json_bytes(counting.unwrap(call))
+
+
+def _reply(body: Json) -> Reply:
+    return Reply(200, {"content-type": JSON}, json_bytes(body))

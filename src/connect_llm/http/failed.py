@@ -3,17 +3,14 @@
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from ..connect import Connect
 from ..core.errors import ConversionError
 from ..core.failure import Cause
 from ..core.format import Format
 from ..core.result import ErrorResult
-from ..pipeline.relay import Relay
 from ..protocols.common.endpoint import Endpoint, peek
 from .messages import JSON, json_bytes
-from .plan import Plan
 
 # Another upstream would refuse these too, or else the client has to see them in order to compact.
 _REQUEST_FAULTS = (Cause.BAD_REQUEST, Cause.CONTEXT_OVERFLOW, Cause.TOO_LARGE, Cause.UNKNOWN_HISTORY)
@@ -29,8 +26,7 @@ _WAITS = {  # the headers that say how long to wait, and what each may hold
 }
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Failed:
+class Failed(NamedTuple):
     cause: Cause
     status: int
     body: bytes
@@ -47,27 +43,12 @@ def from_upstream(error: ErrorResult) -> Failed:
     if error.cause in _ACCOUNT_FAULTS:
         ours = ConversionError(_ACCOUNT_FAULTS[error.cause], status=502)
         status, body = ours.status, json_bytes(ours.to_payload(error.target))
-    return Failed(
-        cause=error.cause,
-        status=status,
-        body=body,
-        upstream_message=error.upstream_message,
-        retry_after=error.retry_after,
-    )
+    return Failed(error.cause, status, body, error.upstream_message, error.retry_after)
 
 
 def from_error(error: ConversionError, client: Format) -> Failed:
     body = json_bytes(error.to_payload(client))
-    return Failed(cause=Cause.of_status(error.status), status=error.status, body=body, upstream_message=str(error))
-
-
-def from_stream(relay: Relay, plan: Plan) -> Failed:
-    """Why a stream broke after its client had begun to get it."""
-    if relay.last_error:
-        result = Connect().collect_stream(plan.upstream, plan.client, [relay.last_error], plan.context)
-        if isinstance(result, ErrorResult):
-            return from_upstream(result)
-    return from_error(relay.fault or ConversionError("The upstream's stream broke off.", status=502), plan.client)
+    return Failed(Cause.of_status(error.status), error.status, body, str(error))
 
 
 def error_headers(body: bytes, client: Endpoint) -> dict[str, str]:

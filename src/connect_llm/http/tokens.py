@@ -93,8 +93,9 @@ class OutputMeter:
         self._tokens += _tokens_under(self._weights.answer_keys, answer)
 
     def tokens(self) -> int:
+        """Before the model's `text_scale`."""
         self._count_events()
-        return round(self._tokens * self._weights.text_scale)
+        return self._tokens
 
     def _count_events(self) -> None:
         # Hundreds of small events are much alike, so every seventh can stand for its neighbours.

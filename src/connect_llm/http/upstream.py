@@ -45,7 +45,7 @@ class Upstream:
 
 def _problem_of(upstream: Upstream) -> str:
     """A host should learn of these when it starts, not at its first request."""
-    platforms = protocol_of(Format.parse(upstream.format)).endpoint.platforms
+    platforms = protocol_of(upstream.format).endpoint.platforms
     if upstream.platform not in platforms:
         return f"names the platform {upstream.platform!r}, but its format has only {', '.join(filter(None, platforms))}"
     if not _URL.fullmatch(upstream.url or platforms[upstream.platform].url):
@@ -57,7 +57,7 @@ def _problem_of(upstream: Upstream) -> str:
 
 def fit_to_platform(context: ConversionContext, upstream: Upstream) -> None:
     """Give an attempt's context the platform's rules. A profile of the host's own wins."""
-    platform = protocol_of(Format.parse(upstream.format)).endpoint.platforms[upstream.platform]
+    platform = protocol_of(upstream.format).endpoint.platforms[upstream.platform]
     if platform.profile and context.options.provider_profile is None:
         context.options = replace(context.options, provider_profile=ProviderProfile.named(platform.profile))
     family = context.model_family or context.upstream_model
@@ -78,6 +78,7 @@ def request_to(
             return None
         body, path = {key: body[key] for key in body if key in endpoint.counting.request_keys}, platform.count
     model = model.removeprefix(platform.model_prefix)
+    client_headers = {name: value for name, value in client_headers.items() if fits_a_header(value)}
     outgoing = Outgoing(
         model=model, counts=counts, body=body, headers={"content-type": JSON}, client_headers=client_headers
     )
@@ -90,9 +91,8 @@ def request_to(
     converted.value = outgoing.body  # only the result knows whether its numbers need the exact writer
     # The name may be the client's own, so it must not reach beyond its segment of the path.
     path = path.format(model=quote(to_utf8(outgoing.model), safe="@"))
-    return UpstreamRequest(
-        _url(upstream.url or platform.url, platform, path), outgoing.headers, converted.json().encode()
-    )
+    url = _url(upstream.url or platform.url, platform, path)
+    return UpstreamRequest(url, outgoing.headers, converted.json().encode())
 
 
 def _url(base_url: str, platform: Platform, path: str) -> str:
