@@ -11,39 +11,70 @@ from .draft import Draft
 from .tools import read_choice
 
 _CONTROL_OBJECTS = ("reasoning", "thinking")  # an intent is read from these
+_OFF = Intent("disabled")
 
 
 def fit_thinking(draft: Draft) -> bool:
     """Returns whether the model will think."""
-    dialect, intent, switch = draft.dialect, draft.intent, draft.dialect.thinking_switch
-    asked = asks_for_amount(intent)
-    given = draft.get(switch) if switch else None  # what the client set, if it speaks this dialect
-    switched = None if given is None else given not in (False, "disabled")  # on, off, or not set
-    thinks_unasked = dialect.thinks_by_default if switched is None else switched
-    thinks = not intent.disabled if asked else thinks_unasked
-
-    if thinks and switch and not dialect.always_thinks and (why := _obstacle(draft)):
-        draft.report("provider_thinking_removed", switch, f"cannot think {why}")
-        intent, asked, thinks = Intent("disabled"), True, False
-    elif asked and switched not in (None, thinks) and isinstance(given, bool):
-        draft.report("reasoning_overridden", switch, "gets the reasoning intent in place of this switch")
-    elif not (asked or thinks) and switched is not None and dialect.always_thinks:
-        draft.report("reasoning_overridden", switch, "cannot stop this model from thinking")
-    thinks = thinks or dialect.always_thinks
-
-    _remove_foreign_controls(draft)
-    if not (asked or intent.empty):
-        draft.body.pop("reasoning_effort", None)  # the context's intent replaced it
-    amount_written = asked and _write_amount(draft, intent)
-    must_switch = asked or (thinks and not intent.empty) or switched not in (None, thinks)
-    # Where the amount and the switch share an object, as at OpenRouter, an amount alone turns thinking on.
-    implied = amount_written and switched is None and _root(switch) == _root(dialect.effort_field)
-    if switch and must_switch and not implied:
-        word = dialect.thinking_on if thinks else "disabled"
-        draft.set(switch, word if switch.endswith(".type") else thinks)
-    if thinks and intent.include_thoughts is False:
+    thinks = _follow_intent(draft) if asks_for_amount(draft.intent) else _follow_switch(draft)
+    if thinks and draft.intent.include_thoughts is False:
         _hide_thoughts(draft)
     return thinks
+
+
+def _follow_intent(draft: Draft) -> bool:
+    """For an intent that says whether to think, or how much."""
+    switch, wanted = draft.dialect.thinking_switch, not draft.intent.disabled
+    given = _given_switch(draft)
+    if wanted and _must_not_think(draft):
+        return _write_intent(draft, _OFF)
+    if isinstance(given, bool) and given != wanted:
+        draft.report("reasoning_overridden", switch, "gets the reasoning intent in place of this switch")
+    return _write_intent(draft, draft.intent)
+
+
+def _follow_switch(draft: Draft) -> bool:
+    """With no such intent, the client's own switch decides, or else the model."""
+    dialect, given = draft.dialect, _given_switch(draft)
+    wanted = dialect.thinks_by_default if given is None else given not in (False, "disabled")
+    if wanted and _must_not_think(draft):
+        return _write_intent(draft, _OFF)
+    thinks = wanted or dialect.always_thinks
+    if thinks and not wanted and given is not None:
+        draft.report("reasoning_overridden", dialect.thinking_switch, "cannot stop this model from thinking")
+        _write_switch(draft, True)
+    _remove_foreign_controls(draft)
+    if not draft.intent.empty:  # it says only whether thoughts are shown
+        draft.body.pop("reasoning_effort", None)  # the context's intent replaced it
+        if thinks:
+            _write_switch(draft, True)
+    return thinks
+
+
+def _write_intent(draft: Draft, intent: Intent) -> bool:
+    """Returns whether the model will think."""
+    dialect = draft.dialect
+    thinks = dialect.always_thinks or not intent.disabled
+    _remove_foreign_controls(draft)
+    has_amount = _write_amount(draft, intent)
+    # Where the amount and the switch share an object, as at OpenRouter, an amount alone turns thinking on.
+    implies_switch = has_amount and _root(dialect.thinking_switch) == _root(dialect.effort_field)
+    if not implies_switch or _given_switch(draft) is not None:
+        _write_switch(draft, thinks)
+    return thinks
+
+
+def _given_switch(draft: Draft) -> object:
+    """What the client set, if it speaks this dialect."""
+    return draft.get(draft.dialect.thinking_switch) if draft.dialect.thinking_switch else None
+
+
+def _write_switch(draft: Draft, on: bool) -> None:
+    switch = draft.dialect.thinking_switch
+    if switch.endswith(".type"):
+        draft.set(switch, draft.dialect.thinking_on if on else "disabled")
+    elif switch:
+        draft.set(switch, on)
 
 
 def _hide_thoughts(draft: Draft) -> None:
@@ -53,12 +84,19 @@ def _hide_thoughts(draft: Draft) -> None:
         draft.report("reasoning_visibility_unsupported", "reasoning", "cannot be told to hide its thoughts")
 
 
-def _obstacle(draft: Draft) -> str:
-    """Why the server refuses to think in this request, if it does."""
-    if draft.dialect.thinks_only_in_streams and not draft.body.get("stream"):
-        return "outside a stream with this model"
-    forced = draft.dialect.forced_choice == "unless_thinking" and read_choice(draft.body).forces
-    return "when a call is forced" if forced else ""
+def _must_not_think(draft: Draft) -> bool:
+    """Whether the server refuses thinking in this request, and can be told to stop. That is then reported."""
+    dialect = draft.dialect
+    if dialect.always_thinks or not dialect.thinking_switch:
+        return False
+    if dialect.thinks_only_in_streams and not draft.body.get("stream"):
+        when = "outside a stream with this model"
+    elif dialect.forced_choice == "unless_thinking" and read_choice(draft.body).forces:
+        when = "when a call is forced"
+    else:
+        return False
+    draft.report("provider_thinking_removed", dialect.thinking_switch, f"cannot think {when}")
+    return True
 
 
 def _root(path: str) -> str:
@@ -67,9 +105,9 @@ def _root(path: str) -> str:
 
 def _remove_foreign_controls(draft: Draft) -> None:
     dialect = draft.dialect
-    own = (_root(dialect.thinking_switch), _root(dialect.effort_field), _root(dialect.budget_field))
+    own = (dialect.thinking_switch, dialect.effort_field, dialect.budget_field)
     for key in _CONTROL_OBJECTS:
-        if key not in own and draft.body.pop(key, None) is not None:
+        if key in draft.body and key not in map(_root, own) and draft.body.pop(key) is not None:
             draft.report("provider_reasoning_dialect_removed", key, f"takes no {key} object")
 
 
