@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from connect_llm import Connect
+from connect_llm import Connect, ProviderProfile
 from tests.kit import CHAT, CLAUDE, GEMINI, RESPONSES
 from tests.kit.answers import calls_of, cut_events, events, fold, request_after, response, text_of
 from tests.kit.parts import Call, Text, without_ids
@@ -97,6 +97,12 @@ def test_usage_beside_a_choice_is_hidden_and_the_choice_is_not():
 def test_a_profile_can_still_keep_the_request_for_usage_from_its_server():
     attempt = attempt_at(CHAT, asking(CHAT, True), {"provider_profile": lambda body, _: body.pop("stream_options")})
     assert "stream_options" not in json.loads(attempt.request.body)
+
+
+@pytest.mark.parametrize(("profile", "is_asked"), [("mistral", False), ("groq", True)])
+def test_a_server_that_refuses_unknown_fields_is_asked_for_usage_only_if_it_knows_how(profile, is_asked):
+    attempt = attempt_at(CHAT, asking(CHAT, True), {"provider_profile": ProviderProfile.named(profile)})
+    assert ("stream_options" in json.loads(attempt.request.body)) == is_asked
 
 
 def test_keep_alives_begin_only_once_the_upstreams_stream_has_opened():

@@ -146,3 +146,9 @@ def test_a_responses_choice_stays_when_the_tools_are_declared_in_items():
     declared = {"type": "additional_tools", "role": "developer", "tools": [{"type": "custom", "name": "patch"}]}
     given = {"model": "gpt-5.5", "input": [declared, USER], "tool_choice": "required"}
     assert convert("azure", given, "responses", "responses") == (given, set())
+
+
+@pytest.mark.parametrize("choice", ["required", CHOOSE_G["tool_choice"]])
+def test_a_forced_choice_beside_only_legacy_functions_is_left_to_a_server_that_thinks(choice):
+    request, _ = send("qwen", "qwq", functions=[TOOLS[1]["function"]], tool_choice=choice)
+    assert (request["tool_choice"], "tools" in request) == (choice, False)

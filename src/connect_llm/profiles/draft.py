@@ -39,8 +39,8 @@ class Draft:
         self.intent = adaptation.reasoning
         self.job = adaptation._job
         self.notes = cast(Notes, adaptation._notes)
-        self.target = adaptation.target
-        self.places = _PLACES[adaptation.target]
+        self.target = self.job.route.target
+        self.places = _PLACES[self.target]
 
     def report(self, code: str, at: At, predicate: str) -> None:
         """The message is a sentence whose subject is the provider."""

@@ -18,7 +18,7 @@ from ..ir.traits import Forcing, LateSystem, RequestTraits
 from .content import MEDIA_PARTS, url_starts_with
 from .dialect import Dialect
 from .output import lacks_format
-from .parameters import has_excess_stops
+from .parameters import has_excess_stops, refuses
 from .tools import name_of
 
 
@@ -31,7 +31,7 @@ def narrow(traits: RequestTraits, dialect: Dialect, target: Format, has_output: 
         traits = replace(traits, most_tools=dialect.most_tools)
     if not dialect.media_urls and dialect.media:  # media that will be left out is not worth fetching
         traits = replace(traits, takes_url=lambda file: False)
-    if not dialect.hosted_tools or (target is Format.OPENAI_CHAT and _refuses(dialect, "web_search_options")):
+    if not dialect.hosted_tools or (target is Format.OPENAI_CHAT and refuses(dialect, "web_search_options")):
         traits = replace(traits, hosted={}, mcp_servers=False)
     if has_output:
         traits = _narrow_output(traits, dialect)
@@ -51,10 +51,6 @@ def narrow(traits: RequestTraits, dialect: Dialect, target: Format, has_output: 
     if not dialect.refusal_parts:
         traits = replace(traits, refusals=False)
     return traits
-
-
-def _refuses(dialect: Dialect, field: str) -> bool:
-    return field in dialect.drop or (dialect.known_fields is not None and field not in dialect.known_fields)
 
 
 def _narrow_output(traits: RequestTraits, dialect: Dialect) -> RequestTraits:

@@ -92,17 +92,18 @@ class MessageFitter:
 
     def _fit_reasoning(self, message: Json, at: At) -> None:
         draft, dialect, field = self._draft, self._dialect, self._dialect.reasoning_field
-        if field == "reasoning_content" and not message.get(field) and isinstance(message.get("reasoning"), str):
-            message[field] = message.pop("reasoning")  # the client speaks OpenRouter's dialect
-        if field != "reasoning_content" and (text := string(message, "reasoning_content", at)):
+        if field == "reasoning_content":
+            if isinstance(message.get("reasoning"), str) and not message.get(field):
+                message[field] = message.pop("reasoning")  # the client speaks OpenRouter's dialect
+        elif text := string(message, "reasoning_content", at):
             if field == "content":
                 message["content"] = [{"type": "thinking", "thinking": [text_part(text)]}, *parts_of(message, at)]
             elif not field:
                 draft.report("reasoning_history_not_replayable", (at, "reasoning_content"), "takes no reasoning back")
-            elif message.get(field) and not dialect.message_fields:
-                return  # the client sent both fields, and the server does not mind
             elif not message.get(field):
                 message[field] = text
+            elif not dialect.message_fields:
+                return  # the client sent both fields, and the server does not mind
             elif message[field] != text:
                 draft.report("unsupported_request_field", (at, "reasoning_content"), f"reads only {field}")
             del message["reasoning_content"]

@@ -18,7 +18,9 @@ _JSON_WORD = re.compile("json", re.IGNORECASE)
 
 def fit_output(draft: Draft) -> None:
     dialect, place = draft.dialect, draft.places.output_format
-    output = as_mapping(draft.get(place) or {}, place)
+    if not (given := draft.get(place)):
+        return
+    output = as_mapping(given, place)
     kind = output.get("type")
     if kind != "json_schema" and kind != "json_object":
         return
@@ -43,10 +45,9 @@ def _instruct_schema(spec: Json, place: str, has_json_mode: bool, draft: Draft) 
     schema = mapping(spec, "schema", place)
     in_json_mode = has_json_mode and schema.get("type", "object") == "object"
     draft.set(place, {"type": "json_object"} if in_json_mode else None)
-    words = json_instruction(schema, draft.job)
     if not in_json_mode:
         draft.notes.edit().finds_json = True
-    purpose = spec.get("description")
+    words, purpose = json_instruction(schema, draft.job), spec.get("description")
     draft.instruct(f"{words}\n{purpose}" if purpose and isinstance(purpose, str) else words)
     draft.report("response_format_omitted", place, "enforces no schema here, so it became an instruction")
 

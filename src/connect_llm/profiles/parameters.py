@@ -30,10 +30,11 @@ def fit_parameters(draft: Draft) -> None:
         value = body.pop(old, None)
         if value is not None and body.setdefault(new, value) != value:
             draft.report(_USUAL_LOSS, old, f"takes no {old}, and {new} is set")
-    _fit_stop(draft)
+    if "stop" in body:
+        _fit_stop(draft)
     _drop_refused(draft)
     for key in dialect.ignored:
-        if _asks_for_something(key, body.get(key)):
+        if key in body and _asks_for_something(key, body[key]):
             draft.report(_LOSSES.get(key, "provider_parameter_ignored"), key, f"ignores {key} here")
     _fit_sampling(draft)
     _fit_service_tier(draft)
@@ -63,15 +64,20 @@ def _fit_token_limit(draft: Draft) -> None:
     body[field] = limit
 
 
+def refuses(dialect: Dialect, field: str) -> bool:
+    return field in dialect.drop or (dialect.known_fields is not None and field not in dialect.known_fields)
+
+
 def _drop_refused(draft: Draft) -> None:
     body, dialect = draft.body, draft.dialect
+    streams = body.get("stream")
+    if not streams or refuses(dialect, "stream_options"):  # even from `extra_body`, where an exchange asks for usage
+        body.pop("stream_options", None)
     refused = [key for key in body if key in dialect.drop]
     if dialect.known_fields is not None:
         hosts_own = draft.job.context.extra_body or {}  # a field newer than our list
         refused += [key for key in body if key not in dialect.known_fields and key not in hosts_own]
-    if not body.get("stream"):
-        refused.append("stream_options")
-    elif body.get("tools"):
+    if streams and body.get("tools"):
         refused += dialect.drop_with_streamed_tools
     for key in refused:
         if _asks_for_something(key, body.pop(key, None)):
@@ -89,7 +95,8 @@ def _fit_sampling(draft: Draft) -> None:
     if dialect.max_temperature is not None:
         _clamp(draft, "temperature", 0, dialect.max_temperature)
     for key, (lowest, highest) in dialect.ranges.items():
-        _clamp(draft, key, lowest, highest)
+        if key in body:
+            _clamp(draft, key, lowest, highest)
     if not dialect.greedy_top_p and body.get("temperature") == 0 and body.get("top_p") not in (None, 1):
         body["top_p"] = 1
         draft.report("parameter_adjusted", "top_p", "takes only a top_p of 1 at temperature 0")
@@ -109,20 +116,22 @@ def _most_stops(dialect: Dialect) -> int | None:
 
 
 def has_excess_stops(body: Json, dialect: Dialect) -> bool:
-    given, most = body.get("stop"), _most_stops(dialect)
-    return bool(given) and most is not None and (len(given) if isinstance(given, list) else 1) > most
+    if not (given := body.get("stop")):
+        return False
+    most = _most_stops(dialect)
+    return most is not None and (len(given) if isinstance(given, list) else 1) > most
 
 
 def _fit_stop(draft: Draft) -> None:
     body, dialect = draft.body, draft.dialect
-    given, most = body.get("stop"), _most_stops(dialect)
+    given, most = body["stop"], _most_stops(dialect)
     if isinstance(given, str) and most == 1:
         body["stop"] = [given]  # GLM's schema has only the array
     elif has_excess_stops(body, dialect):
         stops = usable_stops(given, "stop", draft.job)
         body["stop"] = stops[:most]
         cut_in_answer(stops[most:], "stop", draft.notes, draft.job)
-    if body.get("stop") == []:
+    if body["stop"] == []:
         del body["stop"]
 
 

@@ -11,6 +11,7 @@ from ..core.format import Format
 from ..core.paths import ROOT, Json
 from ..ir.request import FittedRequest
 from ..ir.traits import RequestTraits
+from ..models.names import LONGEST_NAME
 from ..models.rules import ModelRules
 from .dialect import Dialect, check
 from .draft import Draft
@@ -74,7 +75,7 @@ class _Compatible(ProviderProfile):
         self.takes_top_k = dialect.takes_top_k
 
     def dialect_for(self, model: str, rules: ModelRules, job: Conversion) -> Dialect:
-        return variant_for(self._dialect, job.context.model_family or model, rules, job.route.target)
+        return variant_for(self._dialect, (job.context.model_family or model)[:LONGEST_NAME], rules, job.route.target)
 
     def adapt(self, request: Json, adaptation: Adaptation) -> None:
         _require_target((Format.OPENAI_CHAT, *self._dialect.targets), adaptation)

@@ -12,6 +12,7 @@ from ..schemas.fitter import SchemaFitter
 from ..schemas.keywords import no_arguments
 from .draft import Draft
 
+_TOOL_KEYS = frozenset({"tools", "tool_choice", "parallel_tool_calls"})
 _OBEYED_WHILE_THINKING = {"required": ("none", "required"), "unless_thinking": ("none",)}  # by `forced_choice`
 
 
@@ -48,6 +49,8 @@ def _definition(tool: Json, at: At) -> Json:
 
 def fit_tools(draft: Draft) -> None:
     body, dialect = draft.body, draft.dialect
+    if _TOOL_KEYS.isdisjoint(body):
+        return
     if not dialect.hosted_tools and body.get("tools"):
         _drop_hosted(draft)
     if body.get("tools"):
@@ -64,8 +67,9 @@ def fit_tools(draft: Draft) -> None:
 
 def relax_forced_choice(draft: Draft) -> None:
     """For a model that will think."""
-    if draft.dialect.forced_choice in _OBEYED_WHILE_THINKING and read_choice(draft.body).forces:
-        _fit_choice(draft, _OBEYED_WHILE_THINKING[draft.dialect.forced_choice], " while thinking")
+    obeyed = _OBEYED_WHILE_THINKING.get(draft.dialect.forced_choice)
+    if obeyed and read_choice(draft.body).forces and draft.body.get("tools"):
+        _fit_choice(draft, obeyed, " while thinking")
 
 
 def _is_function(tool: Json) -> bool:
@@ -76,7 +80,7 @@ def _drop_tool_settings(draft: Draft) -> None:
     """Servers refuse an empty list, and a choice among none."""
     if read_choice(draft.body).forces:
         draft.report("tool_choice_omitted", "tool_choice", "gets no tool, so no call can be forced")
-    for key in ("tools", "tool_choice", "parallel_tool_calls"):
+    for key in _TOOL_KEYS:
         draft.body.pop(key, None)
 
 

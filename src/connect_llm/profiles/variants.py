@@ -5,16 +5,12 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ..core.format import Format
-from ..models.names import LONGEST_NAME, Vendor
+from ..models.names import Vendor
 from ..models.rules import ModelRules
 from ..schemas.rules import GEMINI_CHAT
 from .dialect import Dialect, Overrides
 
 _GEMINI_TOOLS: Overrides = {"tool_name": "[a-zA-Z_].*", "schemas": GEMINI_CHAT}
-
-
-def variant_for(dialect: Dialect, model: str, rules: ModelRules, target: Format) -> Dialect:
-    return _variant(dialect, model[:LONGEST_NAME], rules, target)
 
 
 @lru_cache(maxsize=256)
@@ -23,7 +19,7 @@ def while_thinking(dialect: Dialect) -> Dialect:
 
 
 @lru_cache(maxsize=256)
-def _variant(dialect: Dialect, model: str, rules: ModelRules, target: Format) -> Dialect:
+def variant_for(dialect: Dialect, model: str, rules: ModelRules, target: Format) -> Dialect:
     def matches(pattern: str) -> bool:
         return re.search(pattern, model, re.IGNORECASE) is not None
 

@@ -3,15 +3,7 @@
 from dataclasses import replace
 
 from ..dialect import Dialect, Overrides
-from .common import (
-    ALWAYS_THINKS,
-    COMPATIBLE,
-    LOW_TO_HIGH,
-    MISTRAL_CALL_ID,
-    NONE_TO_HIGH,
-    SHARED_FIELDS,
-    TEXT_ONLY,
-)
+from .common import ALWAYS_THINKS, COMPATIBLE, LOW_TO_HIGH, MISTRAL_CALL_ID, NONE_TO_HIGH, SHARED_FIELDS, TEXT_ONLY
 
 OPENROUTER = replace(
     COMPATIBLE,

@@ -4,13 +4,7 @@ from dataclasses import replace
 
 from ...schemas import rules as schema_rules
 from ..dialect import Overrides
-from .common import (
-    COMPATIBLE,
-    LOGPROBS,
-    LOW_TO_HIGH,
-    MISTRAL_CALL_ID,
-    NONE_TO_HIGH,
-)
+from .common import COMPATIBLE, LOGPROBS, LOW_TO_HIGH, MISTRAL_CALL_ID, NONE_TO_HIGH
 
 # A local server fills the model's own chat template, and many templates take only a first system message.
 _LOCAL = replace(
