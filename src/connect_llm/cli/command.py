@@ -68,7 +68,7 @@ class _Command:
                 self._convert_payloads()
         except ConversionError as error:
             self._output.flush()
-            self._report(error.diagnostics, f"line {self._reader.line}: ")
+            _report(error.diagnostics, f"line {self._reader.line}: ")
             _log(f"connect-llm: {self._describe(error)}")
             return _FAILED
         return 0
@@ -85,7 +85,7 @@ class _Command:
         for record in self._reader:
             result = convert(arguments.source, arguments.target, record, self._context)
             self._write((result,))
-            self._report(result.diagnostics, f"line {self._reader.line}: ")
+            _report(result.diagnostics, f"line {self._reader.line}: ")
         if result is None:
             self._reader.line = 1
             raise ConversionError(f"the input holds no {arguments.kind}")
@@ -114,15 +114,11 @@ class _Command:
         if self._arguments.sse:
             self._output.write(state.sse_end)
         self._output.flush()
-        self._report(state.diagnostics)
+        _report(state.diagnostics)
 
     def _write(self, results: Iterable[ConversionResult]) -> None:
         for result in results:
             self._output.write(self._frames.event(result) if self._arguments.sse else f"{result.json()}\n".encode())
-
-    def _report(self, diagnostics: Sequence[Diagnostic], prefix: str = "") -> None:
-        for diagnostic in diagnostics:
-            _log(f"{prefix}{diagnostic}")
 
     def _describe(self, error: ConversionError) -> str:
         """The parser counts lines from the start of the record, and the user from the start of the file."""
@@ -134,6 +130,11 @@ class _Command:
             return f"line {line}: {error.message}{advice}"
         place = f"column {syntax.colno} of the record" if syntax.lineno == 1 else f"line {line + syntax.lineno - 1}"
         return f"line {line}: malformed JSON: {syntax.msg.removesuffix(' at')} at {place}"
+
+
+def _report(diagnostics: Sequence[Diagnostic], prefix: str = "") -> None:
+    for diagnostic in diagnostics:
+        _log(f"{prefix}{diagnostic}")
 
 
 def _log(line: str) -> None:

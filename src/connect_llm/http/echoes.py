@@ -43,6 +43,9 @@ class EchoKeeper(Keeper):
             for call in self._calls_of(turn):
                 aliases.replace(call, "id", "call")
 
+    def needs_answer(self, aliases: Aliases) -> bool:
+        return bool(aliases.originals)  # only calls have them
+
     def records_of(self, answer: Json, aliases: Aliases) -> dict[RecordName, Json]:
         turns = [turn for turn in self._echoes.turns_in(answer) if self._calls_of(turn)]
         calls: Json = {}

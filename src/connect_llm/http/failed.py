@@ -9,16 +9,15 @@ from ..core.errors import ConversionError
 from ..core.failure import Cause
 from ..core.format import Format
 from ..core.result import ErrorResult
+from ..failures.secrets import FIXED_TEXT
 from ..protocols.common.endpoint import Endpoint, peek
 from .messages import JSON, json_bytes
 
 # Another upstream would refuse these too, or else the client has to see them in order to compact.
 _REQUEST_FAULTS = (Cause.BAD_REQUEST, Cause.CONTEXT_OVERFLOW, Cause.TOO_LARGE, Cause.UNKNOWN_HISTORY)
 # Under the upstream's own status, a client would take these for news of its own key, and ask its user to log in.
-_ACCOUNT_FAULTS = {
-    Cause.BAD_KEY: "The upstream provider did not accept the gateway's credentials.",
-    Cause.NO_CREDIT: "The upstream provider refused the gateway's request for a billing reason.",
-    Cause.FORBIDDEN: "The upstream provider does not allow the gateway this request.",
+_ACCOUNT_FAULTS = FIXED_TEXT | {
+    Cause.NO_CREDIT: "The upstream provider refused the gateway's request for a billing reason."
 }
 _WAITS = {  # the headers that say how long to wait, and what each may hold
     "retry-after": re.compile(r"[0-9]{1,9}(\.[0-9]{1,9})?|[A-Za-z]{3}, [0-9A-Za-z :]{20} GMT"),

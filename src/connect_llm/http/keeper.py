@@ -31,6 +31,10 @@ class Keeper(ABC):
     def records_of(self, answer: Json, aliases: Aliases) -> dict[RecordName, Json]:
         """`answer` is whole, and has been renamed."""
 
+    def needs_answer(self, aliases: Aliases) -> bool:
+        """False if its ids show that an answer leaves no record, which saves collecting its stream."""
+        return True
+
     def extra_body(self, rules: ModelRules) -> Json:
         """For a copied request: the fields without which its answer would lack something that a record needs."""
         return {}

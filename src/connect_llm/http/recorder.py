@@ -32,6 +32,8 @@ class Recorder:
         self._events.append(event)
 
     def records(self) -> dict[str, bytes]:
+        if not self._keeper.needs_answer(self._aliases):
+            return {}
         if self._response is None:
             try:
                 collected = Connect().collect_stream(self._client, self._client, self._events)
