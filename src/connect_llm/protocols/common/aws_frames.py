@@ -12,7 +12,7 @@ from binascii import crc32
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from json.encoder import encode_basestring
-from typing import Final, NamedTuple
+from typing import Final
 
 from ...core.errors import ConversionError
 from ...core.jsontext import dumps, to_utf8
@@ -21,19 +21,34 @@ from ...failures.report import exception_name
 from .framing import FrameReader, FrameWriter, SseReader
 
 _PRELUDE: Final = 12
-_LENGTHS: Final = struct.Struct(">II")  # of a frame, and of its headers
+_PRELUDE_FIELDS: Final = struct.Struct(">III")
+_LENGTHS: Final = 8  # the start of the prelude, which its checksum covers
 _CHECKSUM: Final = 4
 _LONGEST_HEADERS: Final = 2**17
-_BYTES, _STRING = 6, 7
+_BYTES: Final = 6
+_STRING: Final = 7
 _VALUE_SIZES: Final = {0: 0, 1: 0, 2: 1, 3: 2, 4: 4, 5: 8, 8: 8, 9: 16}  # of the other types of header
 _PADDING: Final = re.compile(rb',"p":"[A-Za-z0-9]*"\}\Z')  # hides a delta's length, and would make each one differ
 _LONGEST_PADDING: Final = 100
 
 
-class Frame(NamedTuple):
-    name: str  # of the event or the exception
-    payload: bytes
-    failed: bool
+class Frame:
+    """A run of deltas has the same headers in each frame, so one object serves the run, and only `payload` changes."""
+
+    def __init__(self, header_bytes: bytes) -> None:
+        headers = _read_headers(header_bytes)
+        kind = headers.get(b":message-type", "event")
+        self.header_bytes = header_bytes
+        self.payload = b""
+        self.failed = kind != "event"
+        self.name = headers.get(b":event-type", "")  # of the event or the exception
+        if self.failed:
+            name = headers.get(b":exception-type") or headers.get(b":error-code", "")
+            self.name = name if name.endswith("Exception") else "internalServerException"
+        self.quoted_name = encode_basestring(self.name).encode()
+        self.implied_payload = b""  # an error that the service's model does not list has only headers
+        if kind not in ("event", "exception"):
+            self.implied_payload = dumps({"message": headers.get(b":error-message", "")}).encode()
 
 
 def damaged() -> ConversionError:
@@ -46,38 +61,46 @@ class AwsFrameReader(FrameReader):
     def __init__(self, limit: int, event_of: Callable[[Frame], bytes]) -> None:
         super().__init__(limit)
         self._event_of = event_of
-        self._data = bytearray()  # from the start of the frame under way
-        self._header_bytes = b""  # of the latest frame; a run of deltas has the same in each
-        self._headers: dict[bytes, str] = {}
+        self._frame = Frame(b"")  # the latest
+        self._held = bytearray()  # the start of a frame whose end has not come
+        self._awaited = 0  # how long that must grow before there is more to read
 
     def feed(self, chunk: bytes) -> Iterator[bytes]:
-        data = self._data
-        data += chunk
-        while len(data) >= _PRELUDE:
-            length, headers_length = _LENGTHS.unpack_from(data)
-            headers_end = _PRELUDE + headers_length
-            if not _is_intact(bytes(data[:_PRELUDE])) or headers_end > min(length - _CHECKSUM, _LONGEST_HEADERS):
-                raise damaged()
-            if length - headers_end - _CHECKSUM > self.limit:
-                raise self.too_large()
-            if len(data) < length:
+        if self._held:
+            self._held += chunk
+            if len(self._held) < self._awaited:
                 return
-            whole = bytes(data[:length])
-            del data[:length]
-            if not _is_intact(whole):
+            chunk, self._held = bytes(self._held), bytearray()
+        start, size = 0, len(chunk)
+        while start < size:
+            if start + _PRELUDE > size:
+                self._held, self._awaited = bytearray(chunk[start:]), _PRELUDE
+                return
+            length, headers_length, checksum = _PRELUDE_FIELDS.unpack_from(chunk, start)
+            headers_end, payload_end = _PRELUDE + headers_length, length - _CHECKSUM
+            if crc32(chunk[start : start + _LENGTHS]) != checksum:
                 raise damaged()
-            if (header_bytes := whole[_PRELUDE:headers_end]) != self._header_bytes:
-                self._header_bytes, self._headers = header_bytes, _read_headers(header_bytes)
-            if event := self._event_of(_frame(self._headers, whole[headers_end:-_CHECKSUM])):
+            if headers_end > payload_end or headers_end > _LONGEST_HEADERS:
+                raise damaged()
+            if payload_end - headers_end > self.limit:
+                raise self.too_large()
+            whole = chunk[start : start + length]
+            if len(whole) < length:
+                self._held, self._awaited = bytearray(whole), length
+                return
+            if crc32(whole[:payload_end]).to_bytes(_CHECKSUM) != whole[payload_end:]:
+                raise damaged()
+            frame, header_bytes = self._frame, whole[_PRELUDE:headers_end]
+            if header_bytes != frame.header_bytes:
+                frame = self._frame = Frame(header_bytes)
+            frame.payload = frame.implied_payload or whole[headers_end:payload_end]
+            if event := self._event_of(frame):
                 yield event
+            start += length
 
 
 def opens_frame(data: bytes) -> bool:
-    return len(data) >= _PRELUDE and _is_intact(data[:_PRELUDE])
-
-
-def _is_intact(checked: bytes) -> bool:
-    return crc32(checked[:-_CHECKSUM]) == int.from_bytes(checked[-_CHECKSUM:])
+    return crc32(data[:_LENGTHS]).to_bytes(_CHECKSUM) == data[_LENGTHS:_PRELUDE]
 
 
 def _read_headers(data: bytes) -> dict[bytes, str]:
@@ -102,22 +125,12 @@ def _read_headers(data: bytes) -> dict[bytes, str]:
     return headers
 
 
-def _frame(headers: dict[bytes, str], payload: bytes) -> Frame:
-    kind = headers.get(b":message-type", "event")
-    if kind == "event":
-        return Frame(headers.get(b":event-type", ""), payload, False)
-    if kind != "exception":  # an error that the service's model does not list has only headers
-        payload = dumps({"message": headers.get(b":error-message", "")}).encode()
-    name = headers.get(b":exception-type") or headers.get(b":error-code", "")
-    return Frame(name if name.endswith("Exception") else "internalServerException", payload, True)
-
-
 def named_event(frame: Frame) -> bytes:
     """The event as boto3 shapes it: `{name: payload}`."""
     payload = frame.payload or b"{}"
-    if padding := _PADDING.search(payload, max(0, len(payload) - _LONGEST_PADDING)):
+    if padding := _PADDING.search(payload, len(payload) - _LONGEST_PADDING):
         payload = payload[: padding.start()] + b"}"
-    return b"{%b:%b}" % (encode_basestring(frame.name).encode(), payload)
+    return b"{%b:%b}" % (frame.quoted_name, payload)
 
 
 class FramesOrSse(SseReader):
@@ -129,8 +142,8 @@ class FramesOrSse(SseReader):
 
     def _read_lines(self, chunk: bytes) -> Iterator[bytes]:
         if self._at_rest and chunk and chunk[0] < 2:
-            self._other = AwsFrameReader(self.limit, self._event_of)
-        return super()._read_lines(chunk)
+            self._other, self._at_rest = AwsFrameReader(self.limit, self._event_of), False
+        return super()._read_lines(chunk) if self._other is None else iter(self._other.feed(chunk))
 
 
 class AwsFrameWriter(FrameWriter):
@@ -162,8 +175,7 @@ class AwsFrameWriter(FrameWriter):
 
 def _write_frame(name: str, failed: bool, payload: bytes) -> bytes:
     headers = _write_headers(name[:256], failed)
-    blank = bytes(_CHECKSUM)
-    return _with_length_and_checksums(_LENGTHS.pack(0, len(headers)) + blank + headers + payload + blank)
+    return _with_length_and_checksums(_PRELUDE_FIELDS.pack(0, len(headers), 0) + headers + payload + bytes(_CHECKSUM))
 
 
 def _with_length_and_checksums(frame: bytes) -> bytes:
