@@ -8,18 +8,17 @@ from ...core.errors import invalid
 from ...core.paths import ROOT, At, Json
 from ...ir.parts import Part, Text
 from ...ir.reading import Reading, Shape
-from ...ir.request import Message, OutputFormat, Request, Result, StoredHistory
+from ...ir.request import Given, Message, OutputFormat, Request, Result, StoredHistory
 from ...ir.roles import ASSISTANT, SYSTEM, USER, Role
 from ...request.content import mark_last
 from ..common.layout import Layout
 from ..common.marks import mark_last_item
 from ..common.settings import limit_reader, setting_reader
-from .billing import read_tier
 from .cache_points import read_cache_point
 from .content_reader import kind_of, read_block, read_texts
 from .reasoning import REASONING_KEYS, read_reasoning
 from .tools_reader import read_claude_choice, read_tool_config
-from .wire import MODEL_FIELDS, SETTING_KEYS
+from .wire import MODEL_FIELDS, SERVICE_TIERS, SETTING_KEYS
 
 _ROLES: Final = {"user": USER, "assistant": ASSISTANT, "system": SYSTEM}
 _MESSAGE: Final = Shape({"role", "content"})
@@ -30,6 +29,7 @@ _TEXT_FORMAT: Final = Shape({"type", "structure"})
 _STRUCTURE: Final = Shape({"jsonSchema"})
 _JSON_SCHEMA: Final = Shape({"schema", "name", "description"})
 _CLAUDE_OUTPUT_CONFIG: Final = Shape({"effort", "format"})
+_TIER: Final = Shape({"type"})
 _NOVA_CONFIG: Final = Shape({"topK"})
 _read_nova_top_k = setting_reader("top_k", "topK", f"{MODEL_FIELDS}.inferenceConfig")
 
@@ -108,6 +108,16 @@ def _read_model_fields(payload: Json, request: Request, reading: Reading) -> Non
     _MODEL_LAYOUT.read(fields.mapping(payload, MODEL_FIELDS, ROOT), request, reading)
 
 
+def _read_tier(payload: Json, request: Request, reading: Reading) -> None:
+    at = "serviceTier"
+    given = fields.mapping(payload, at, ROOT)
+    reading.set_aside(given, _TIER, at)
+    if (tier := fields.string(given, "type", at)) in SERVICE_TIERS:
+        request.settings["service_tier"] = Given(tier, at)
+    elif tier:  # reserved capacity is Bedrock's own
+        reading.set_aside_key(at, ROOT)
+
+
 def _read_prompt_variables(payload: Json, request: Request, reading: Reading) -> None:
     if fields.mapping(payload, "promptVariables", ROOT):
         request.stored += (StoredHistory("stored_prompt_omitted", "promptVariables"),)
@@ -171,7 +181,7 @@ _LAYOUT: Final = Layout(
         "inferenceConfig": _read_inference_config,
         "toolConfig": read_tool_config,
         "outputConfig": _read_output_config,
-        "serviceTier": read_tier,
+        "serviceTier": _read_tier,
         "requestMetadata": setting_reader("metadata", "requestMetadata"),
         "promptVariables": _read_prompt_variables,
         MODEL_FIELDS: _read_model_fields,

@@ -1,22 +1,25 @@
 """Writing a request."""
 
+import re
 from typing import Final
 
 from ...core.conversion import Conversion
 from ...core.paths import Json
 from ...ir.parts import Text
-from ...ir.request import FittedRequest, OutputFormat
-from ..common.settings import setting_outlets, stop_sequences, within, write_settings
-from .billing import write_billing
+from ...ir.request import FittedRequest, Given, OutputFormat
+from ..common.settings import report_setting, setting_outlets, stop_sequences, within, write_settings
 from .cache_points import CachePoints, cache_point
 from .messages_writer import MessagesWriter
 from .tools_writer import write_tools
-from .wire import MODEL_FIELDS, SETTING_KEYS, is_claude, is_nova
+from .wire import MODEL_FIELDS, SERVICE_TIERS, SETTING_KEYS, is_claude, is_nova
 
 OUTLETS: Final = setting_outlets(
     SETTING_KEYS, temperature=within(0, 1), top_p=within(0, 1), stop=stop_sequences(most=2500, blank=False)
 )
-_nova_top_k = within(0, 128)
+_nova_top_k: Final = within(0, 128)
+# The limits on metadata are those of botocore's model of the service.
+_METADATA_WORD: Final = re.compile(r"[a-zA-Z0-9\s:_@$#=/+,.-]{0,256}", re.ASCII)
+_MOST_METADATA: Final = 16
 
 
 def write_request(request: FittedRequest, job: Conversion) -> Json:
@@ -30,9 +33,7 @@ def write_request(request: FittedRequest, job: Conversion) -> Json:
     body["messages"] = writer.messages
     config: Json = {} if request.limit is None else {"maxTokens": request.limit}
     if request.settings:
-        _write_top_k(request, body, job)
-        write_billing(request, body, job)
-        write_settings(request, OUTLETS, config, job)
+        _write_settings(request, body, config, job)
     if config:
         body["inferenceConfig"] = config
     if request.output is not None and request.output.schema is not None:
@@ -54,14 +55,31 @@ def _write_system(request: FittedRequest, points: CachePoints) -> list[Json]:
     return blocks
 
 
-def _write_top_k(request: FittedRequest, body: Json, job: Conversion) -> None:
-    """Converse has no such setting, but these two makers take one among their own fields."""
-    if "top_k" in request.settings and (is_claude(request.rules) or is_nova(request.rules)):
-        given, model_fields = request.settings.pop("top_k"), body.setdefault(MODEL_FIELDS, {})
-        if is_claude(request.rules):
-            model_fields["top_k"] = given.value
+def _write_settings(request: FittedRequest, body: Json, config: Json, job: Conversion) -> None:
+    given, rules = request.settings, request.rules
+    # Converse has no `top_k`, but these two makers take one among their own fields.
+    if is_claude(rules) and (top_k := given.pop("top_k", None)):
+        body.setdefault(MODEL_FIELDS, {})["top_k"] = top_k.value
+    elif is_nova(rules) and (top_k := given.pop("top_k", None)):
+        fitted = _nova_top_k(top_k.value, top_k.at, request, job)
+        body.setdefault(MODEL_FIELDS, {})["inferenceConfig"] = {"topK": fitted}
+    if tier := given.pop("service_tier", None):
+        if tier.value == "default" or (tier.value in SERVICE_TIERS and rules.service_tiers):
+            body["serviceTier"] = {"type": SERVICE_TIERS[tier.value]}
         else:
-            model_fields["inferenceConfig"] = {"topK": _nova_top_k(given.value, given.at, request, job)}
+            report_setting("service_tier", tier.value, tier.at, "is not one that this model has", job)
+    if metadata := given.pop("metadata", None):
+        _write_metadata(metadata, body, job)
+    write_settings(request, OUTLETS, config, job)
+
+
+def _write_metadata(metadata: Given, body: Json, job: Conversion) -> None:
+    for key, value in metadata.value.items():
+        is_legal = key and all(isinstance(word, str) and _METADATA_WORD.fullmatch(word) for word in (key, value))
+        if is_legal and len(body.setdefault("requestMetadata", {})) < _MOST_METADATA:
+            body["requestMetadata"][key] = value
+        else:
+            job.report("unsupported_request_field", (metadata.at, str(key)), "metadata holds a few plain strings")
 
 
 def _write_format(output: OutputFormat, job: Conversion) -> Json:

@@ -13,7 +13,7 @@ from ...core.paths import ROOT, Json
 from ...ir.response import Response
 from ...ir.stream import Buffer, StreamWriter
 from ..common.joiner import Joiner
-from .blobs import join_blobs
+from .content_reader import join_blobs
 from .response_writer import write_finish, write_metadata
 from .stream_writer import delta_event, start_event, stop_event
 from .wire import HOSTED_CALL

@@ -18,18 +18,18 @@ def write_tools(request: FittedRequest, body: Json, points: CachePoints, job: Co
     """Converse has no choice `none`, so for that the tools go. But a history with calls is refused without any."""
     choice, claude = request.choice, is_claude(request.rules)
     parallel = request.settings.pop("parallel_calls", None)
+    forbids_calls = choice is not None and choice.mode is Mode.NONE
+    if not forbids_calls and (tools := _write_definitions(request, points, job)):
+        body["toolConfig"] = {"tools": tools}
+        _write_choice(request, parallel, body, job)
+        return
     first_round = next((turn for turn in request.turns if type(turn) is Round), None)
-    if choice is None or choice.mode is not Mode.NONE:
-        if tools := _write_definitions(request, points, job):
-            body["toolConfig"] = {"tools": tools}
-            _write_choice(request, parallel, body, job)
-            return
-    elif claude and first_round is not None:
-        body["toolConfig"] = {"tools": _write_definitions(request, points, job)}
-        job.report("parameter_adjusted", choice.at, "the tool choice none became a field of the model's own")
     if first_round is None:
         return
-    if "toolConfig" not in body:
+    if choice is not None and forbids_calls and claude:
+        body["toolConfig"] = {"tools": _write_definitions(request, points, job)}
+        job.report("parameter_adjusted", choice.at, "the tool choice none became a field of the model's own")
+    else:
         body["toolConfig"] = {"tools": [_placeholder()]}
         job.report("placeholder_tool_added", first_round.message.at, "a history with calls needs a tool to be declared")
     if claude:

@@ -18,6 +18,7 @@ from ..common.hosted import kinds_of
 
 MODEL_FIELDS: Final = "additionalModelRequestFields"  # Bedrock hands these to the model, which refuses unknown ones
 SETTING_KEYS: Final = {"temperature": "temperature", "topP": "top_p", "stopSequences": "stop"}
+SERVICE_TIERS: Final = {"default": "default", "flex": "flex", "priority": "priority", "fast": "priority"}  # by ours
 HOSTED_NAMES: Final = {Hosted.WEB_SEARCH: "nova_grounding", Hosted.CODE: "nova_code_interpreter"}
 HOSTED_TOOLS: Final = {name: kind for kind, name in HOSTED_NAMES.items()}
 HOSTED_CALL: Final = "server_tool_use"
