@@ -9,7 +9,7 @@ from ..common.refit import ATTACHMENT_NOTE, Refit
 from .content_reader import kind_of, read_block
 from .reasoning import clear_reasoning, read_reasoning, write_reasoning
 from .request_writer import OUTLETS
-from .wire import MODEL_FIELDS, SETTING_KEYS, is_claude, is_nova
+from .wire import MEDIA_TYPES, MODEL_FIELDS, SETTING_KEYS, is_claude, is_nova
 
 _CLAUDE_FIELDS = ("top_k", "tool_choice", "tools", "anthropic_beta", "context_management")
 _NOVA_FIELDS = ("inferenceConfig",)
@@ -52,22 +52,22 @@ def _refit_reasoning(body: Json, refit: Refit) -> None:
 
 
 def _refit_messages(body: Json, refit: Refit) -> None:
-    messages = dicts_in(body, "messages")
+    messages, rules = dicts_in(body, "messages"), refit.rules
+    in_results = {"image": rules.images and rules.result_images, "document": rules.result_documents, "video": False}
+    refused = {kind for kind, is_taken in in_results.items() if not is_taken}
     for index, message in messages:
         refit.parts(message, "content", ("messages", index), _read_media, {})
-        _refit_results(message, ("messages", index), refit)
+        _refit_results(message, ("messages", index), refused, refit)
         _refit_blocks(message, "content", ("messages", index), refit)
     for index, last in messages[-1:]:
         if last.get("role") == "assistant" and refit.needs_user_turn(("messages", index)):
             body["messages"].append({"role": "user", "content": [{"text": FILLER}]})
 
 
-def _refit_results(message: Json, at: At, refit: Refit) -> None:
-    rules = refit.rules
-    takes = {"image": rules.images and rules.result_images, "document": rules.result_documents, "video": False}
+def _refit_results(message: Json, at: At, refused: set[str], refit: Refit) -> None:
     for place, block in dicts_in(message, "content"):
         for index, item in dicts_in(object_at(block, "toolResult"), "content"):
-            if not all(takes.get(kind, True) for kind in item):
+            if not refused.isdisjoint(item):
                 block["toolResult"]["content"][index] = {"text": ATTACHMENT_NOTE}
                 where = (at, "content", place, "toolResult", "content", index)
                 refit.job.report("unsupported_media_type", where, "this model takes no such media in a tool's result")
@@ -94,4 +94,5 @@ def _is_signed(thought: Json) -> bool:
 
 
 def _read_media(block: Json, at: At, reading: Reading) -> object:
-    return read_block(kind_of(block, at, reading), block, at, reading)
+    kind = kind_of(block, at, reading)
+    return read_block(kind, block, at, reading) if kind in MEDIA_TYPES else None

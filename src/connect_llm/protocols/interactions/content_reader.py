@@ -1,6 +1,5 @@
 """Reading content, and the model's steps, which requests, responses and streams share."""
 
-from collections.abc import Iterable
 from typing import Final
 
 from ...core import fields
@@ -27,16 +26,18 @@ _CALL: Final = Shape({"type", "id", "name", "arguments", "signature"})
 _RAW_AUDIO: Final = ("audio/l16", "audio/pcm")  # with no header, so the type must say the rate
 
 
-def items_of(holder: Json, key: str, at: At) -> Iterable[tuple[Json, At]]:
+def items_of(holder: Json, key: str, at: At) -> list[tuple[Json, At]]:
     """A list of content, with each item's place. A string stands for one text, and an object for a list of it."""
     value = holder.get(key)
+    if isinstance(value, list):
+        return fields.mappings(holder, key, at)
+    if value is None:
+        return []
     if isinstance(value, str):
         return [({"type": "text", "text": value}, (at, key))]
     if isinstance(value, dict):
         return [(value, (at, key))]
-    if value is not None and not isinstance(value, list):
-        raise wrong_type((at, key), "a string or an array", value)
-    return fields.mappings(holder, key, at)
+    raise wrong_type((at, key), "a string or an array", value)
 
 
 def is_content(item: object) -> bool:
@@ -76,7 +77,8 @@ def read_model_step(step: Json, at: At, reading: Reading) -> Part:
     kind = step.get("type")
     if kind == "thought":
         reading.set_aside(step, _THOUGHT, at)
-        return reading.thought(read_summary(step, "summary", at, reading), at, read_signature(step, at, reading))
+        summary = read_summary(step, "summary", at, reading) if "summary" in step else ""
+        return reading.thought(summary, at, read_signature(step, at, reading))
     if kind == "function_call":
         return _read_call(step, at, reading)
     kind = fields.required_string(step, "type", at)
@@ -107,9 +109,12 @@ def _read_call(step: Json, at: At, reading: Reading) -> Call:
     reading.set_aside(step, _CALL, at)
     id, name = fields.string(step, "id", at), fields.required_string(step, "name", at)
     state = read_signature(step, at, reading) if "signature" in step else None
-    if reading.is_answer and isinstance(step.get("arguments"), str):  # a proxy has left them unparsed
-        return Call(id, name, step["arguments"], at, None, state)
-    return Call(id, name, reading.values.own(fields.mapping(step, "arguments", at), (at, "arguments")), at, None, state)
+    arguments = step.get("arguments")
+    if isinstance(arguments, dict):
+        arguments = reading.values.own(arguments, (at, "arguments"))
+    elif not (reading.is_answer and isinstance(arguments, str)):  # a proxy may have left them unparsed
+        arguments = fields.mapping(step, "arguments", at)
+    return Call(id, name, arguments, at, None, state)
 
 
 def _unknown_code(reading: Reading) -> str:

@@ -31,41 +31,42 @@ def read_request(payload: Json, request: Request, reading: Reading) -> None:
         request.items.append(Message(SYSTEM, [Text(system)], "system_instruction"))
     if "tools" in payload:  # before the choice, which may make them strict
         read_tools(payload, "tools", ROOT, request, reading)
-    for step, at in items_of(payload, "input", ROOT):
-        _read_step(step, at, request, reading)
+    _read_input(payload, request, reading)
     _LAYOUT.read(payload, request, reading)
     if "response_format" in payload or "response_mime_type" in payload:
         request.output = _read_output(payload, reading)
 
 
-def _read_step(step: Json, at: At, request: Request, reading: Reading) -> None:
-    kind, items = step.get("type"), request.items
-    if kind == "user_input":
-        reading.set_aside(step, MESSAGE, at)
-        _read_message(step, USER, at, items, reading)
-    elif kind == "model_output":
-        reading.set_aside(step, MESSAGE, at)
-        parts = [read_content(item, item_at, reading) for item, item_at in items_of(step, "content", at)]
-        _continue(ASSISTANT, parts, at, items)
-    elif kind == "function_result":
-        items.append(_read_result(step, at, reading))
-    elif kind == "system_input":
-        reading.set_aside(step, _SYSTEM_STEP, at)
-        read_tools(step, "added_tools", at, request, reading)
-        _read_message(step, SYSTEM, at, items, reading)
-    elif kind in CONTENT_TYPES:  # bare content is the user's
-        _continue(USER, [read_content(step, at, reading)], at, items)
-    else:
-        _continue(ASSISTANT, [read_model_step(step, at, reading)], at, items)
+def _read_input(payload: Json, request: Request, reading: Reading) -> None:
+    items = request.items
+    for step, at in items_of(payload, "input", ROOT):
+        kind = step.get("type")
+        if kind == "function_result":
+            items.append(_read_result(step, at, reading))
+        elif kind == "model_output":
+            reading.set_aside(step, MESSAGE, at)
+            for item, item_at in items_of(step, "content", at):
+                _continue(ASSISTANT, read_content(item, item_at, reading), at, items)
+        elif kind == "user_input":
+            reading.set_aside(step, MESSAGE, at)
+            _read_message(step, USER, at, items, reading)
+        elif kind == "system_input":
+            reading.set_aside(step, _SYSTEM_STEP, at)
+            read_tools(step, "added_tools", at, request, reading)
+            _read_message(step, SYSTEM, at, items, reading)
+        elif kind in CONTENT_TYPES:  # bare content is the user's
+            _continue(USER, read_content(step, at, reading), at, items)
+        else:
+            _continue(ASSISTANT, read_model_step(step, at, reading), at, items)
 
 
-def _continue(role: Role, parts: list[Part], at: At, items: list[Message | Result]) -> None:
+def _continue(role: Role, part: Part, at: At, items: list[Message | Result]) -> None:
     """Neighbouring steps of the model's are one turn, and so are neighbouring items of bare content."""
     last = items[-1] if items else None
     if type(last) is Message and last.role is role:
-        last.parts += parts
-    elif parts:
-        items.append(Message(role, parts, at))
+        last.parts.append(part)
+    else:
+        items.append(Message(role, [part], at))
 
 
 def _read_message(step: Json, role: Role, at: At, items: list[Message | Result], reading: Reading) -> None:
