@@ -1,6 +1,7 @@
 """What is particular to answers in Gemini's Interactions format."""
 
 import json
+import time
 
 import pytest
 
@@ -239,3 +240,15 @@ def test_a_citation_of_an_ended_step_keeps_its_source_on_the_open_one():
 
     [annotation] = sent.value["steps"][-1]["content"][0]["annotations"]
     assert (annotation["url"], annotation["end_index"], codes(sent)) == (PAGE["url"], 0, ["citation_approximated"])
+
+
+@pytest.mark.skipif(not hasattr(time, "tzset"), reason="the zone cannot be changed here")
+def test_a_time_with_no_zone_is_utc_wherever_the_host_is(monkeypatch):
+    given = response(INTERACTIONS, Text("Hi")) | {"created": "2026-01-01T00:00:00"}
+    try:
+        with monkeypatch.context() as patch:
+            patch.setenv("TZ", "JST-9")
+            time.tzset()
+            assert connect.convert_response(INTERACTIONS, CHAT, given).value["created"] == 1767225600
+    finally:
+        time.tzset()

@@ -1,7 +1,7 @@
 """Times as a protobuf `Timestamp` is spelt in JSON: RFC 3339."""
 
 import time
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Final
 
 from ...core.errors import invalid
@@ -14,7 +14,9 @@ def read_time(holder: Json, key: str, at: At) -> int | None:
     if holder.get(key) is None:
         return None
     try:
-        return int(datetime.fromisoformat(holder[key]).timestamp())
+        moment = datetime.fromisoformat(holder[key])
+        # Python would take a time that names no zone for the host's local one.
+        return int((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp())
     except (TypeError, ValueError, OverflowError):
         raise invalid((at, key), "expected an RFC 3339 time") from None
 
