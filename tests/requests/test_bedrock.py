@@ -266,6 +266,12 @@ def test_a_copy_for_another_makers_model_loses_only_what_that_refuses():
     assert "guardrailConfig" in result.value
 
 
+def test_a_copy_loses_a_list_that_held_only_a_cache_point():
+    point = {"cachePoint": {"type": "default"}}
+    given = request(BEDROCK, system=[point], toolConfig={"tools": [point]})
+    assert not {"system", "toolConfig"} & set(convert(BEDROCK, BEDROCK, given, QWEN).value)
+
+
 def test_a_copy_for_an_unknown_model_is_left_alone():
     assert convert(BEDROCK, BEDROCK, written_for_claude(), ARN).value == written_for_claude() | {"modelId": ARN}
 

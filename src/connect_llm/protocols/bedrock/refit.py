@@ -24,7 +24,10 @@ def refit_request(body: Json, refit: Refit) -> None:
         del tool_config["toolChoice"]
     for index, tool in dicts_in(tool_config, "tools"):
         refit.strictness(object_at(tool, "toolSpec"), ("toolConfig", "tools", index, "toolSpec"))
-    _refit_blocks(tool_config, "tools", "toolConfig", refit, may_cache=is_claude(refit.rules))
+    if "tools" in tool_config:
+        _refit_blocks(tool_config, "tools", "toolConfig", refit, may_cache=is_claude(refit.rules))
+        if "tools" not in tool_config:  # it held only a cache point
+            del body["toolConfig"]
     _refit_blocks(body, "system", ROOT, refit)
     _refit_messages(body, refit)
     if not is_claude(refit.rules):
@@ -85,8 +88,14 @@ def _refit_blocks(holder: Json, key: str, holder_at: At, refit: Refit, *, may_ca
         elif thought and not (rules.signed_reasoning if _is_signed(thought) else rules.plain_reasoning):
             gone.append(block)
             refit.job.report("reasoning_history_not_replayable", at, "this model does not take such reasoning back")
-    if gone:
-        holder[key] = without_objects(holder[key], gone) or [{"text": FILLER}]
+    if not gone:
+        return
+    if kept := without_objects(holder[key], gone):
+        holder[key] = kept
+    elif key == "content":  # a message must say something
+        holder[key] = [{"text": FILLER}]
+    else:
+        del holder[key]
 
 
 def _is_signed(thought: Json) -> bool:
