@@ -44,15 +44,17 @@ def read_response(payload: Json, reading: Reading) -> Response:
         cited, cited_at = fields.mapping(block, "citationsContent", block_at), (block_at, kind)
         if kind == "citationsContent":
             reading.set_aside(cited, _CITED, cited_at)
-            text = "".join(read_texts(cited, "content", cited_at, reading))
-            choice.parts += [Text(text)] if text else []
+            if text := "".join(read_texts(cited, "content", cited_at, reading)):
+                choice.parts.append(Text(text))
         else:
-            choice.parts.append(part := read_block(kind, block, block_at, reading))
+            part = read_block(kind, block, block_at, reading)
+            choice.parts.append(part)
             text = part.text if type(part) is Text else ""
         if text:
             start, end = end, end + len(text)
-        for citation, citation_at in fields.mappings(cited, "citations", cited_at) if cited else ():
-            choice.citations.append(read_citation(citation, start, end, citation_at, reading))
+        if cited:
+            for citation, citation_at in fields.mappings(cited, "citations", cited_at):
+                choice.citations.append(read_citation(citation, start, end, citation_at, reading))
     return Response(Head("", ""), [choice])
 
 

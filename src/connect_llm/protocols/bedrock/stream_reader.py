@@ -135,8 +135,10 @@ class BedrockStreamReader(StreamReader):
         self.reading.set_aside(content, _REASONING, at)
         live = self.life.first().text(THOUGHT, fields.string(content, "text", at), at)
         signature, redacted = fields.string(content, "signature", at), read_blob(content, "redactedContent", at)
-        if signature or redacted:
-            self._keep(block.pieces if signature else block.redacted, signature or redacted)
+        if signature:
+            self._keep(block.pieces, signature)
+        elif redacted:
+            self._keep(block.redacted, redacted)
         else:
             self.expect_more(live, event, _THOUGHT_DELTA)
 
@@ -164,7 +166,8 @@ class BedrockStreamReader(StreamReader):
         if block.call is not None:
             stream.end_call(block.call)
         elif block.start is not None:
-            stream.add(read_block(block.kind, {block.kind: block.start | self._joined(block)}, _START_AT, self.reading))
+            whole = {block.kind: block.start | self._joined(block)}
+            stream.add(read_block(block.kind, whole, _START_AT, self.reading))
         elif block.kind == "reasoningContent":
             kind = StateKind.REDACTED if block.redacted else SIGNATURE
             data = join_blobs(block.redacted) or "".join(block.pieces)

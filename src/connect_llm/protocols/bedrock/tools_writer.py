@@ -1,7 +1,5 @@
 """Writing a request's tools and its tool choice."""
 
-from typing import Final
-
 from ...core.conversion import Conversion
 from ...core.paths import Json
 from ...ir.request import FittedRequest, Given, Mode, Round, Tool
@@ -10,8 +8,6 @@ from ...request.tools import is_enforced
 from ..common.settings import report_setting
 from .cache_points import CachePoints
 from .wire import HOSTED_NAMES, MODEL_FIELDS, is_claude
-
-_PLACEHOLDER: Final = "no_tools_available"
 
 
 def write_tools(request: FittedRequest, body: Json, points: CachePoints, job: Conversion) -> None:
@@ -30,7 +26,9 @@ def write_tools(request: FittedRequest, body: Json, points: CachePoints, job: Co
         body["toolConfig"] = {"tools": _write_definitions(request, points, job)}
         job.report("parameter_adjusted", choice.at, "the tool choice none became a field of the model's own")
     else:
-        body["toolConfig"] = {"tools": [_placeholder()]}
+        schema = {"type": "object", "properties": {}}
+        spec = {"name": "no_tools_available", "description": "Never call this.", "inputSchema": {"json": schema}}
+        body["toolConfig"] = {"tools": [{"toolSpec": spec}]}
         job.report("placeholder_tool_added", first_round.message.at, "a history with calls needs a tool to be declared")
     if claude:
         body[MODEL_FIELDS] = {"tool_choice": {"type": "none"}}
@@ -67,8 +65,3 @@ def _write_function(tool: Tool, rules: ModelRules, job: Conversion) -> Json:
     if tool.strict and is_enforced(tool, rules, job):
         spec["strict"] = True
     return {"toolSpec": spec}
-
-
-def _placeholder() -> Json:
-    schema = {"type": "object", "properties": {}}
-    return {"toolSpec": {"name": _PLACEHOLDER, "description": "Never call this.", "inputSchema": {"json": schema}}}

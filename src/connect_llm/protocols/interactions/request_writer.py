@@ -90,8 +90,10 @@ def _write_choice(request: FittedRequest, job: Conversion) -> Json | str:
         return "validated" if is_strict or request.hosted else ""
     if choice.mode is Mode.NONE:
         return "none"
-    is_validated = is_strict or request.hosted or choice.allowed
-    mode = "any" if choice.mode is Mode.REQUIRED else "validated" if is_validated else "auto"
+    if choice.mode is Mode.REQUIRED:
+        mode = "any"
+    else:
+        mode = "validated" if is_strict or request.hosted or choice.allowed else "auto"
     return {"allowed_tools": {"mode": mode, "tools": [key.name for key in choice.allowed]}} if choice.allowed else mode
 
 

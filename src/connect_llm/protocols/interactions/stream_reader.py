@@ -113,10 +113,11 @@ class InteractionsStreamReader(StreamReader):
             stream.text(THOUGHT, part.text, at)
             self._sign(step, part.state)
         elif isinstance(part, Call):
-            arguments = part.arguments
-            part.arguments = arguments if arguments and isinstance(arguments, dict) else ""  # `{}` holds their place
+            first_fragment = part.arguments if isinstance(part.arguments, str) else ""
+            if first_fragment or not part.arguments:  # an empty object only holds the place of those to come
+                part.arguments = ""
             step.call = stream.begin_call(part)
-            step.call.add(arguments if isinstance(arguments, str) else "")
+            step.call.add(first_fragment)
         return step
 
     def _read_delta(self, event: Json) -> None:

@@ -110,11 +110,8 @@ class InteractionsStreamWriter(StreamWriter):
 
 
 def _text_builder(index: int) -> Builder:
-    return lambda text, number: events.delta(index, {"type": "text", "text": text})
+    return lambda text, _: events.delta(index, {"type": "text", "text": text})
 
 
 def _summary_builder(index: int) -> Builder:
-    def build(text: str, number: int | None) -> Json:
-        return events.delta(index, {"type": "thought_summary", "content": {"type": "text", "text": text}})
-
-    return build
+    return lambda text, _: events.delta(index, {"type": "thought_summary", "content": {"type": "text", "text": text}})
