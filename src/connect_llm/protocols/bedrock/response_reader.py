@@ -4,32 +4,25 @@ from typing import Final
 
 from ...core import fields
 from ...core.paths import ROOT, At, Json
-from ...ir.parts import Text
+from ...ir.parts import Citation, Document, Text, WebPage
 from ...ir.reading import Reading, Shape
 from ...ir.response import Choice, Finish, Head, Response
 from ..common.finishes import read_finish_word
-from .citations import read_citation
 from .content_reader import kind_of, read_block, read_texts
 
 _OWN_FIELDS: Final = "additionalModelResponseFields"
-# A stream spreads these over `messageStop` and `metadata`. `p` pads an event, and `ResponseMetadata` is boto3's.
-ENDING: Final = Shape(
-    {
-        "output",
-        "stopReason",
-        "usage",
-        "metrics",
-        "performanceConfig",
-        "serviceTier",
-        _OWN_FIELDS,
-        "p",
-        "ResponseMetadata",
-    }
+ENDING: Final = Shape(  # a stream spreads these over `messageStop` and `metadata`
+    (
+        *("output", "stopReason", "usage", "metrics", "performanceConfig", "serviceTier", _OWN_FIELDS),
+        "p",  # pads an event
+        "ResponseMetadata",  # boto3 adds it
+    )
 )
 _OWN: Final = Shape({"stop_sequence", "delta"})
 _OUTPUT: Final = Shape({"message"})
 _MESSAGE: Final = Shape({"role", "content"})
 _CITED: Final = Shape({"content", "citations"})
+_CITATION: Final = Shape({"title", "source", "sourceContent", "location"})
 
 
 def read_response(payload: Json, reading: Reading) -> Response:
@@ -56,6 +49,16 @@ def read_response(payload: Json, reading: Reading) -> Response:
             for citation, citation_at in fields.mappings(cited, "citations", cited_at):
                 choice.citations.append(read_citation(citation, start, end, citation_at, reading))
     return Response(Head("", ""), [choice])
+
+
+def read_citation(given: Json, start: int, end: int, at: At, reading: Reading) -> Citation:
+    """Claude's block holds the words that a citation supports. Nova's holds none, and follows them."""
+    reading.set_aside(given, _CITATION, at)
+    web = fields.mapping(fields.mapping(given, "location", at), "web", (at, "location"))
+    url = fields.string(web, "url", (at, "location", "web")) or fields.string(given, "source", at)
+    title, quote = fields.string(given, "title", at), "".join(read_texts(given, "sourceContent", at, reading))
+    source = WebPage(url, title) if url.startswith(("http://", "https://")) else Document(title or url)
+    return Citation(start, end, source, quote, at, "citations_omitted")
 
 
 def read_finish(holder: Json, at: At, reading: Reading) -> Finish:

@@ -1,14 +1,14 @@
 """Writing a response."""
 
 from typing import Final
+from urllib.parse import urlsplit
 
 from ...answer.citations import citations_by_part
 from ...core.conversion import Conversion
 from ...core.counts import NO_COUNTS
 from ...core.paths import Json
-from ...ir.parts import Call, Citation, File, Native, Text, Thought
+from ...ir.parts import Call, Citation, File, Native, Text, Thought, WebPage
 from ...ir.response import FILTERED, LENGTH, STOP, TOOL_CALLS, Choice, Finish, Response
-from .citations import write_citation
 from .content_writer import write_call, write_file, write_thought
 from .errors import write_error
 from .usage import USAGE
@@ -53,6 +53,23 @@ def _write_text(text: str, citations: list[Citation]) -> list[Json]:
         blocks += [{"text": text[start:end]}, {"citationsContent": {"citations": by_end[end]}}]
         start = end
     return [*blocks, {"text": text[start:]}] if start < len(text) else blocks
+
+
+def write_citation(citation: Citation) -> Json:
+    source = citation.source
+    written: Json = {"title": source.title} if source.title else {}
+    if isinstance(source, WebPage):
+        written["location"] = {"web": {"url": source.url, "domain": _domain(source.url)}}
+    if citation.quote:
+        written["sourceContent"] = [{"text": citation.quote}]
+    return written
+
+
+def _domain(url: str) -> str:
+    try:
+        return urlsplit(url).hostname or ""
+    except ValueError:
+        return ""
 
 
 def write_finish(finish: Finish) -> Json:

@@ -21,9 +21,8 @@ from ...stream.choice import TEXT, THOUGHT
 from ...stream.lifecycle import CUT_OFF, Lifecycle
 from ...stream.reader import StreamReader
 from ...stream.repeat import DeltaShape
-from .citations import read_citation
 from .content_reader import join_blobs, kind_of, read_blob, read_block
-from .response_reader import ENDING, read_finish
+from .response_reader import ENDING, read_citation, read_finish
 from .wire import HOSTED_CALL
 
 _START, _DELTA, _STOP, _INDEX = "contentBlockStart", "contentBlockDelta", "contentBlockStop", "contentBlockIndex"

@@ -12,10 +12,9 @@ from ...ir.parts import Citation, File, Logprob, Thought, Whole
 from ...ir.response import Response
 from ...ir.stream import LiveCall, LivePart, LiveText
 from ..common.block_writer import Block, BlockWriter
-from .citations import write_citation
 from .content_writer import write_file
 from .errors import error_event
-from .response_writer import write_finish, write_metadata
+from .response_writer import write_citation, write_finish, write_metadata
 
 _DELTAS: Final[dict[str, Callable[[str], Json]]] = {
     "text": lambda text: {"text": text},
