@@ -1,16 +1,28 @@
 """Finding an error in an answer, and reading it into a `Failure` that is fit for a client."""
 
+import re
+
 from ..core.failure import Cause, Failure
-from ..core.fields import dicts_in
+from ..core.fields import dicts_in, object_at
 from ..core.paths import Json
 from .classify import cause_of
 from .codes import EXACT, FILTER_CODES, VAGUE
 from .overflow import overflow_in
-from .report import exception_name, read_report
+from .report import Report, exception_name, read_report
 from .secrets import FIXED_TEXT, redacted
-from .waiting import seconds_to_wait
 
 _LONGEST_CODE = 100
+_WAIT_KEYS = ("resets_in_seconds", "retry_after", "retry_after_seconds", "retryAfter")  # each counts seconds
+_LONGEST_WAIT = 10**8
+_SECONDS_IN = {
+    **dict.fromkeys(("ms", "millisecond"), 0.001),
+    **dict.fromkeys(("s", "sec", "second"), 1),
+    **dict.fromkeys(("m", "min", "minute"), 60),
+    **dict.fromkeys(("h", "hour"), 3600),
+    **dict.fromkeys(("d", "day"), 86400),
+}
+_AMOUNT = rf"(\d{{1,7}}(?:\.\d{{1,12}})?) ?({'|'.join(_SECONDS_IN)})s?(?![a-z]) ?"
+_WAIT = rf"(?:(?:try again|retry|resets?) (?:in|after)|wait) ~?((?:{_AMOUNT}){{1,4}})"
 
 
 def is_error(payload: Json) -> bool:
@@ -56,10 +68,23 @@ def read_failure(body: object, status: int = 0) -> Failure:
         FIXED_TEXT.get(cause) or redacted(report.message) or "The upstream provider failed.",
         code="" if VAGUE.get(code.lower()) is Cause.SERVER_FAULT else redacted(code)[:_LONGEST_CODE],
         param=redacted(param) if isinstance(param, str) and cause not in FIXED_TEXT else None,
-        retry_after=seconds_to_wait(report),
+        retry_after=_seconds_to_wait(report),
         upstream_message=report.message,
         overflow=overflow_in(report) if cause is Cause.CONTEXT_OVERFLOW else None,
     )
+
+
+def _seconds_to_wait(report: Report) -> float | None:
+    """From a field, from Google's `RetryInfo`, or from words such as "try again in 1m30s"."""
+    metadata = object_at(report.error, "metadata")  # OpenRouter's
+    for seconds in *map(report.error.get, _WAIT_KEYS), *map(metadata.get, _WAIT_KEYS):
+        if isinstance(seconds, (int, float)) and not isinstance(seconds, bool) and 0 <= seconds < _LONGEST_WAIT:
+            return float(seconds)
+    delays = [f"retry in {delay}" for detail in report.details if isinstance(delay := detail.get("retryDelay"), str)]
+    for text in *delays, report.words:
+        if found := re.search(_WAIT, text):
+            return round(sum(float(amount) * _SECONDS_IN[unit] for amount, unit in re.findall(_AMOUNT, found[1])), 9)
+    return None
 
 
 def host_failure(code: str, message: str) -> Failure:

@@ -24,7 +24,7 @@ from ..pipeline.stream import ResponseStreamState
 from ..protocols.common.endpoint import OptionalUsage, peek
 from ..protocols.common.framing import FrameWriter
 from ..protocols.common.weights import Weights
-from .failed import Failed, from_error, from_upstream, headers_of
+from .failed import REQUEST_FAULTS, Failed, from_error, from_upstream, headers_of
 from .held import HeldBody
 from .messages import JSON, Headers, UpstreamRequest, json_bytes, read_headers
 from .recorder import Recorder
@@ -163,7 +163,7 @@ class Attempt:
     @property
     def may_fall_back(self) -> bool:
         """Whether it failed before the client's first byte, in a way that another upstream might not."""
-        return self._failed is not None and not self._failed.blames_request
+        return self._failed is not None and self._failed.cause not in REQUEST_FAULTS
 
     @property
     def diagnostics(self) -> tuple[Diagnostic, ...]:

@@ -14,7 +14,7 @@ from ..protocols.common.endpoint import Endpoint, peek
 from .messages import JSON, json_bytes
 
 # Another upstream would refuse these too, or else the client has to see them in order to compact.
-_REQUEST_FAULTS = (Cause.BAD_REQUEST, Cause.CONTEXT_OVERFLOW, Cause.TOO_LARGE, Cause.UNKNOWN_HISTORY)
+REQUEST_FAULTS = (Cause.BAD_REQUEST, Cause.CONTEXT_OVERFLOW, Cause.TOO_LARGE, Cause.UNKNOWN_HISTORY)
 # Under the upstream's own status, a client would take these for news of its own key, and ask its user to log in.
 _ACCOUNT_FAULTS = FIXED_TEXT | {
     Cause.NO_CREDIT: "The upstream provider refused the gateway's request for a billing reason."
@@ -31,10 +31,6 @@ class Failed(NamedTuple):
     body: bytes
     upstream_message: str
     retry_after: float | None = None
-
-    @property
-    def blames_request(self) -> bool:
-        return self.cause in _REQUEST_FAULTS
 
 
 def from_upstream(error: ErrorResult) -> Failed:

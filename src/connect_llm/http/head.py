@@ -26,15 +26,18 @@ class RequestHead:
         self.endpoint = protocol.endpoint
         self.key = _client_key(self.endpoint, self.headers, self.query)
 
-        self.refusal: ConversionError | None
+        self.refusal: ConversionError | None = None
+        length = self.headers.get("content-length", "")
         if len(target) > _LONGEST_TARGET:
             self.refusal = ConversionError("The URL is too long.", status=414)
         elif "websocket" in self.headers.get("upgrade", "").lower():  # on this status Codex falls back to HTTP at once
             self.refusal = ConversionError("WebSockets are not served. Use plain HTTP.", status=426)
         elif self.path is None:  # an unknown method too, as the vendors do; counting clients fall back on 404
             self.refusal = ConversionError(f"No such endpoint: {label(method)} {label(url)}", status=404)
-        else:
-            self.refusal = _refuse_body(self.headers, max_body_bytes)
+        elif self.headers.get("content-encoding", "").lower() not in ("", "identity"):
+            self.refusal = ConversionError("A compressed request is not supported.", status=415)
+        elif length.isdecimal() and float(length) > max_body_bytes:
+            self.refusal = too_large(max_body_bytes)
 
 
 def _find_path(method: str, url: str, signs: set[str]) -> tuple[WireProtocol, Path | None, str]:
@@ -54,13 +57,6 @@ def _find_path(method: str, url: str, signs: set[str]) -> tuple[WireProtocol, Pa
 @cache
 def _at_end(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern + r"\Z")
-
-
-def _refuse_body(headers: dict[str, str], max_body_bytes: int) -> ConversionError | None:
-    if headers.get("content-encoding", "").lower() not in ("", "identity"):
-        return ConversionError("A compressed request is not supported.", status=415)
-    length = headers.get("content-length", "")
-    return too_large(max_body_bytes) if length.isdecimal() and float(length) > max_body_bytes else None
 
 
 def too_large(max_body_bytes: int) -> ConversionError:

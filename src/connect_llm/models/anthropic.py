@@ -1,7 +1,6 @@
 """Claude: https://platform.claude.com/docs/en/about-claude/models/overview."""
 
-from .rows import Row
-from .rules import efforts
+from .rows import Row, efforts
 
 _THINKING_EFFORTS = efforts("low", "max")
 

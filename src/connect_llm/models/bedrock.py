@@ -4,8 +4,7 @@ See https://docs.aws.amazon.com/bedrock/latest/userguide/conversation-inference-
 token limits are those of LiteLLM's table, and most refusals those of pydantic-ai's Bedrock profiles.
 """
 
-from .rows import Row
-from .rules import efforts
+from .rows import Row, efforts
 
 _LLAMA = "llama|llama2|llama3|llama4"
 _MISTRAL = "mistral|mixtral|pixtral|ministral|magistral|devstral|voxtral"

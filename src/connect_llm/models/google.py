@@ -1,8 +1,8 @@
 """Gemini and Gemma: https://ai.google.dev/gemini-api/docs/models."""
 
 from .names import NEWEST
-from .rows import Row
-from .rules import EFFORT_SCALE, efforts
+from .rows import Row, efforts
+from .rules import EFFORT_SCALE
 
 ROWS: tuple[Row, ...] = (
     # The Gemini API refuses penalties for every model.

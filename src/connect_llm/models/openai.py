@@ -1,8 +1,7 @@
 """OpenAI's models: https://developers.openai.com/api/docs/models."""
 
 from .names import NEWEST
-from .rows import Row
-from .rules import efforts
+from .rows import Row, efforts
 
 _CLOSED = "gpt|gpt-4o|gpt-audio|o"  # as against gpt-oss, whose server decides what it takes
 

@@ -1,6 +1,11 @@
 """The form of a vendor's table."""
 
 from .names import ModelName
+from .rules import EFFORT_SCALE
+
+
+def efforts(least: str, most: str) -> tuple[str, ...]:
+    return EFFORT_SCALE[EFFORT_SCALE.index(least) : EFFORT_SCALE.index(most) + 1]
 
 
 class Row:

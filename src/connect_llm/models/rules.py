@@ -9,10 +9,6 @@ PLACEHOLDER_SIGNATURE = "skip_thought_signature_validator"  # documented, for ca
 EFFORT_SCALE = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 
 
-def efforts(least: str, most: str) -> tuple[str, ...]:
-    return EFFORT_SCALE[EFFORT_SCALE.index(least) : EFFORT_SCALE.index(most) + 1]
-
-
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ModelRules:
     """What one model accepts, in whichever format it is reached. The defaults are those of an unknown model."""
