@@ -30,23 +30,19 @@ MESSAGE: Final = Group.MESSAGE
 REASONING: Final = Group.REASONING
 CALL: Final = Group.CALL
 OTHER: Final = Group.OTHER
-_GROUPS: Final = {"message": MESSAGE, "reasoning": REASONING, **dict.fromkeys(ARGUMENT_KEYS, CALL)}
-
-
-def group_of(item_type: str) -> Group:
-    return _GROUPS.get(item_type, OTHER)
+GROUPS: Final = {"message": MESSAGE, "reasoning": REASONING, **dict.fromkeys(ARGUMENT_KEYS, CALL)}
 
 
 class Identity:
     """What an event says of its item. Anything but the type may be missing."""
 
-    def __init__(self, type: str, group: Group, index: int | None, id: str) -> None:
-        self.type = type
-        self.group = group
+    def __init__(self, given: Json, index: int | None, at: At) -> None:
+        self.type = fields.required_string(given, "type", at)
+        self.group = GROUPS.get(self.type, OTHER)
         self.index = index
-        self.id = id
-        self.call_id = ""
-        self.name = ""
+        self.id = fields.string(given, "id", at)
+        self.call_id = fields.string(given, "call_id", at) if self.group is CALL else ""
+        self.name = fields.string(given, "name", at) if self.group is CALL else ""
 
     def may_be(self, known: "Identity") -> bool:
         """Whether nothing that it says is at odds with a known item."""
@@ -58,14 +54,6 @@ class Identity:
         if self.call_id or known.call_id:
             return self.call_id == known.call_id and (same_id or same_index)
         return same_id and same_index
-
-
-def read_identity(given: Json, index: int | None, at: At) -> Identity:
-    item_type = fields.required_string(given, "type", at)
-    identity = Identity(item_type, group_of(item_type), index, fields.string(given, "id", at))
-    if item_type in ARGUMENT_KEYS:
-        identity.call_id, identity.name = fields.string(given, "call_id", at), fields.string(given, "name", at)
-    return identity
 
 
 class Progress:
@@ -129,10 +117,12 @@ class Items:
             return placed
         return self.by_id.get((group, id)) or placed or (self.latest.get(group) if index is None else None)
 
-    def same_as(self, identity: Identity) -> Item | None:
-        """The known item that this surely is."""
+    def has(self, identity: Identity) -> bool:
+        """Whether an `added` event only repeats a known item. A call that is done needs both its ids to count."""
         item = self._likely(identity)
-        return item if item is not None and identity.surely_is(item.identity) else None
+        if item is None or not identity.surely_is(item.identity):
+            return False
+        return not item.done or bool(identity.id and identity.call_id)
 
     def ended_by(self, identity: Identity) -> Item | None:
         """The item that a `done` event is about. None if the event is the first to mention it."""
@@ -147,11 +137,11 @@ class Items:
         item = self.find(identity.group, identity.index, identity.id or identity.call_id)
         return item if item is not None and item.identity.type == identity.type else None
 
-    def pair(self, output: list[Identity]) -> list[Item | None]:
+    def pair(self, identities: list[Identity]) -> list[Item | None]:
         """The stream's item for each of the final response's: by id, and else in order among those of a type."""
         unpaired = dict.fromkeys(self.all)
         paired: list[Item | None] = []
-        for identity in output:
+        for identity in identities:
             id = identity.call_id or identity.id
             item = None if id in self.shared_ids else self.by_id.get((identity.group, id))
             if item is not None and item.identity.type == identity.type:
@@ -164,7 +154,7 @@ class Items:
         queues: dict[tuple[str, str], deque[Item]] = {}
         for item in unpaired:
             queues.setdefault((item.identity.type, item.identity.name), deque()).append(item)
-        for position, identity in enumerate(output):
+        for position, identity in enumerate(identities):
             queue = queues.get((identity.type, identity.name)) or queues.get((identity.type, ""))
             if paired[position] is None and queue:
                 paired[position] = queue.popleft()

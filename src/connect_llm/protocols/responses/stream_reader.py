@@ -7,22 +7,25 @@ Servers leave out any of these, so we count what has passed of each part, and a 
 from collections.abc import Callable
 from typing import Final
 
+from ...calls.arguments import parse_object
+from ...calls.repeats import opens_oddly, plain_arguments
 from ...core import fields
+from ...core.errors import wrong_type
 from ...core.paths import ROOT, At, Json, label
 from ...failures.reader import is_error, read_failure
 from ...ir.reading import Reading
 from ...ir.response import STOP
 from ...ir.stream import PART_COST
+from ...stream.arguments import OpenCall
 from ...stream.lifecycle import CUT_OFF, Lifecycle
 from ...stream.reader import StreamReader
 from ...stream.repeat import DeltaShape
 from ..openai_common.annotations import read_logprobs
 from ..openai_common.sources import read_sources
-from .content_reader import read_encrypted, read_other_item, read_phase
+from .content_reader import read_arguments, read_call, read_encrypted, read_other_item, read_phase
 from .events import ANNOTATION_ADDED, CHANNELS, ITEM_ADDED, ITEM_DONE, arguments_event
-from .items import CALL, MESSAGE, OTHER, REASONING, Group, Identity, Item, Items, group_of, read_identity
+from .items import CALL, GROUPS, MESSAGE, OTHER, REASONING, Group, Identity, Item, Items, report_mismatch
 from .response_reader import read_finish, read_response_failure, read_response_head
-from .stream_calls import begin_call, end_call, take_whole_arguments
 from .stream_texts import TextReader
 from .wire import ARGUMENT_KEYS, ENDINGS
 
@@ -37,23 +40,18 @@ class ResponsesStreamReader(StreamReader):
         self.texts = TextReader(life, self.items, reading)
 
     def read(self, event: Json) -> None:
-        self.texts.catch_up()
         kind = event.get("type")
         if isinstance(kind, str) and kind in _HANDLERS:
-            _HANDLERS[kind](self, event)
-        else:
-            self._read_unknown(event)
-
-    def _ignore(self, event: Json) -> None:
-        """For events that bring nothing which others do not."""
-
-    def _read_unknown(self, event: Json) -> None:
-        if is_error(event):
+            if handler := _HANDLERS[kind]:
+                handler(self, event)
+        elif is_error(event):
             self.life.fail(read_failure(event))
-            return
-        kind = fields.required_string(event, "type", ROOT)
+        else:
+            self._read_unknown(fields.required_string(event, "type", ROOT), event)
+
+    def _read_unknown(self, kind: str, event: Json) -> None:
         names_item = event.get("output_index") is not None or event.get("item_id")
-        if names_item and self._open_item(event, OTHER) is not None:
+        if names_item and self._unfinished_item(event, OTHER) is not None:
             return  # the progress of a hosted tool, whose item is read when it is done
         if kind.startswith("response.audio."):
             self.reading.report("stream_media_omitted", "type", "the target cannot stream audio")
@@ -84,19 +82,16 @@ class ResponsesStreamReader(StreamReader):
             for citation in read_sources(response, self.texts.cited) if "citations" in response else ():
                 stream.cite(citation)
         finish = read_finish(response, at, self.reading)
-        if (
-            finish.reason is STOP
-            and stream.calls
-            and any(call.is_half_written() for call in stream.calls if not call.ended)
-        ):
+        unended = [call for call in stream.calls if not call.ended]
+        if unended and finish.reason is STOP and any(call.is_half_written() for call in unended):
             life.fail(CUT_OFF)  # a proxy has made up an end for a stream that broke off
         else:
             life.finish(stream, finish)
 
     def _read_final_output(self, response: Json, at: At) -> None:
         """Take from the final response what the stream left out."""
-        output = list(fields.mappings(response, "output", at))
-        identities = [read_identity(given, None, where) for given, where in output]
+        output = fields.mappings(response, "output", at)
+        identities = [Identity(given, None, where) for given, where in output]
         for (given, where), identity, known in zip(output, identities, self.items.pair(identities), strict=True):
             item = known or self._begin_item(given, identity, where)
             if not item.done:
@@ -119,10 +114,8 @@ class ResponsesStreamReader(StreamReader):
     # Items.
 
     def _read_item_added(self, event: Json) -> None:
-        if identity := _identity_in(event):
-            known = self.items.same_as(identity)
-            if known is None or (known.done and not (identity.id and identity.call_id)):
-                self._begin_item(event["item"], identity, "item")
+        if (identity := _identity_in(event)) and not self.items.has(identity):
+            self._begin_item(event["item"], identity, "item")
 
     def _read_item_done(self, event: Json) -> None:
         if identity := _identity_in(event):
@@ -130,7 +123,7 @@ class ResponsesStreamReader(StreamReader):
             if not item.done:
                 self._end_item(item, event["item"], "item")
 
-    def _open_item(self, event: Json, group: Group) -> Item | None:
+    def _unfinished_item(self, event: Json, group: Group) -> Item | None:
         """The item that an event is about, unless it is done."""
         index, id = fields.integer(event, "output_index", ROOT), fields.string(event, "item_id", ROOT)
         item = self.items.find(group, index, id)
@@ -139,10 +132,10 @@ class ResponsesStreamReader(StreamReader):
     def _item_of_delta(self, event: Json, item_type: str) -> Item | None:
         """Some servers never announce an item, so its first delta does. None if the delta comes too late."""
         index, id = fields.integer(event, "output_index", ROOT), fields.string(event, "item_id", ROOT)
-        item = self.items.find(group_of(item_type), index, id)
+        item = self.items.find(GROUPS[item_type], index, id)
         if item is not None and not item.done:
             return item
-        identity, stream = Identity(item_type, group_of(item_type), index, id), self.life.first()
+        identity, stream = Identity({"type": item_type, "id": id}, index, ROOT), self.life.first()
         if stream.finished or (item is not None and identity.may_be(item.identity)):
             stream.report_late("delta")
             return None
@@ -160,7 +153,7 @@ class ResponsesStreamReader(StreamReader):
         if identity.group is MESSAGE:
             item.phase = read_phase(given, at, self.reading)
         elif identity.name:
-            begin_call(item, given, at, self.life)
+            self._begin_call(item, given, at)
         return item
 
     def _end_item(self, item: Item, given: Json, at: At) -> None:
@@ -170,13 +163,13 @@ class ResponsesStreamReader(StreamReader):
         elif group is REASONING:
             self.texts.end_reasoning(item, given, at)
         elif group is CALL:
-            end_call(item, given, at, self.life)
+            self._end_call(item, given, at)
         else:
             for part in read_other_item(item.identity.type, given, at, self.reading):
                 self.life.first().add(part)
         item.done = True
 
-    # What is within an item.
+    # Text.
 
     def _read_text_delta(self, event: Json) -> None:
         channel, text = _CHANNELS[event["type"]], fields.string(event, "delta", ROOT)
@@ -191,20 +184,22 @@ class ResponsesStreamReader(StreamReader):
 
     def _read_text_done(self, event: Json) -> None:
         channel = _CHANNELS[event["type"]]
-        if item := self._open_item(event, group_of(channel.item_type)):
+        if item := self._unfinished_item(event, GROUPS[channel.item_type]):
             index, text = fields.count(event, channel.index_key, ROOT), fields.string(event, channel.text_key, ROOT)
             self.texts.take_whole_text(item, channel.kind, index, text, channel.text_key)
 
     def _read_part_done(self, event: Json) -> None:
         part = event.get("part")
         is_reasoning = isinstance(part, dict) and part.get("type") == "reasoning_text"
-        if not is_reasoning and (item := self._open_item(event, MESSAGE)):
+        if not is_reasoning and (item := self._unfinished_item(event, MESSAGE)):
             self.texts.take_whole_part(item, fields.count(event, "content_index", ROOT), part, "part")
 
     def _read_annotation(self, event: Json) -> None:
         annotation = fields.mapping(event, "annotation", ROOT)
-        if item := self._open_item(event, MESSAGE):
+        if item := self._unfinished_item(event, MESSAGE):
             self.texts.take_annotation(item, fields.count(event, "content_index", ROOT), annotation)
+
+    # Calls, whose arguments may come when they begin, in deltas, when they end, or in all three.
 
     def _read_arguments_delta(self, event: Json) -> None:
         text = fields.string(event, "delta", ROOT)
@@ -216,27 +211,64 @@ class ResponsesStreamReader(StreamReader):
             item.early_arguments.append(text)
 
     def _read_arguments_done(self, event: Json) -> None:
-        item = self._open_item(event, CALL)
+        item = self._unfinished_item(event, CALL)
         if item is not None and item.call is not None:
-            take_whole_arguments(item.call, fields.string(event, ARGUMENT_KEYS[item.identity.type], ROOT), self.reading)
+            self._take_whole_arguments(item.call, fields.string(event, ARGUMENT_KEYS[item.identity.type], ROOT))
+
+    def _begin_call(self, item: Item, given: Json, at: At) -> OpenCall:
+        call = read_call(given, at, self.reading)
+        item.first_arguments, call.arguments = call.arguments, ""  # they count only if no others follow
+        opened = item.call = self.life.first().begin_call(call)
+        for text in item.early_arguments:
+            opened.add(text)
+        return opened
+
+    def _end_call(self, item: Item, given: Json, at: At) -> None:
+        call = item.call or self._begin_call(item, given, at)
+        if given.get(ARGUMENT_KEYS[item.identity.type]) or call.live.size or call.held:
+            arguments = read_arguments(given, item.identity.type, at, self.reading)
+        else:
+            arguments = item.first_arguments
+        text = arguments if isinstance(arguments, str) else self.reading.values.dumps(arguments)
+        self._take_whole_arguments(call, text)
+        call.live.cut_off = given.get("status") == "incomplete"
+        self.life.first().end_call(call)
+
+    def _take_whole_arguments(self, call: OpenCall, text: str) -> None:
+        live, values, at = call.live, self.reading.values, call.call.at
+        if text and not live.size:  # nothing has left, so these replace any fragments that were held back
+            call.held = None
+        if len(text) >= live.size:
+            call.settle()
+        if call.is_json and opens_oddly(text):
+            text = plain_arguments(text)
+        if call.closed or len(text) <= live.size + len(call.pending):
+            return
+        passed = live.text() + call.pending
+        if text.startswith(passed):
+            call.add(text[len(passed) :])
+        elif parse_object(text, at, values) != parse_object(passed, at, values):
+            report_mismatch(at, self.reading)
 
 
 def _identity_in(event: Json) -> Identity | None:
     """None for an event whose item is null, which the Open Responses schema allows."""
-    if event.get("item", {}) is None:
+    item = event.get("item")
+    if isinstance(item, dict):
+        return Identity(item, fields.integer(event, "output_index", ROOT), "item")
+    if item is None and "item" in event:
         return None
-    item = fields.required_mapping(event, "item", ROOT)
-    return read_identity(item, fields.integer(event, "output_index", ROOT), "item")
+    raise wrong_type("item", "an object", item)
 
 
 _Reader = ResponsesStreamReader
-_IGNORED: Final = (
+_IGNORED: Final = (  # they bring nothing which others do not
     *("ping", "keepalive", "response.content_part.added"),
     "response.metadata",  # moderation scores, in every stream of ChatGPT's backend for Codex
     *(f"response.{name}_part.{step}" for name in ("reasoning", "reasoning_summary") for step in ("added", "done")),
 )
-_HANDLERS: Final[dict[str, Callable[[ResponsesStreamReader, Json], None]]] = {
-    **dict.fromkeys(_IGNORED, _Reader._ignore),
+_HANDLERS: Final[dict[str, Callable[[ResponsesStreamReader, Json], None] | None]] = {
+    **dict.fromkeys(_IGNORED),
     **dict.fromkeys(("response.created", "response.in_progress", "response.queued"), _Reader._read_opening),
     **dict.fromkeys(ENDINGS, _Reader._read_ending),
     ITEM_ADDED: _Reader._read_item_added,

@@ -28,14 +28,15 @@ class TextReader:
         self.counted_size = 0  # its size when we last saw it
         self.cited: dict[str, WebPage] = {}  # by URL
 
-    def catch_up(self) -> None:
-        """Count the deltas that have skipped the reader since the last event that it read."""
+    def _catch_up(self) -> None:
+        """Count the deltas that have skipped the reader since the last one that it read."""
         if self.growing is not None:
             self.current.size += self.growing.size - self.counted_size
             self.growing = None
 
     def take_delta(self, item: Item, kind: TextKind, index: int, text: str) -> LiveText | None:
         """Returns the live text if the next delta could simply follow."""
+        self._catch_up()
         progress = self._turn_to(item, kind, index)
         progress.size += len(text)
         progress.opening = progress.opening or text[:_OPENING_LENGTH]
@@ -44,6 +45,7 @@ class TextReader:
         return live
 
     def take_whole_text(self, item: Item, kind: TextKind, index: int, text: str, at: At) -> None:
+        self._catch_up()
         progress = item.parts_of(kind).get(index)
         if not text or (progress is not None and len(text) <= progress.size):
             return
@@ -101,7 +103,7 @@ class TextReader:
 
     def _cite_rest(self, progress: Progress, part: Json, at: At) -> None:
         if part.get("annotations"):
-            for annotation, where in list(fields.mappings(part, "annotations", at))[progress.annotations :]:
+            for annotation, where in fields.mappings(part, "annotations", at)[progress.annotations :]:
                 self._cite(progress, annotation, where)
 
     def take_annotation(self, item: Item, index: int, annotation: Json) -> None:
