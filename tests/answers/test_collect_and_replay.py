@@ -140,3 +140,9 @@ def test_collecting_keeps_every_candidate_that_a_response_can_hold():
     result = connect.collect_stream(CHAT, GEMINI, upstream)
     assert [found["content"]["parts"] for found in result.value["candidates"]] == [[{"text": "One"}], [{"text": "Two"}]]
     assert notes(result) == []
+
+
+@pytest.mark.parametrize("target", CORE)
+def test_replaying_keeps_a_message_that_came_as_a_delta(target):
+    body = {"choices": [{"index": 0, "delta": {"role": "assistant", "content": "Hi"}, "finish_reason": "stop"}]}
+    assert parts_of(target, fold(target, replay(CHAT, target, body))) == [Text("Hi")]

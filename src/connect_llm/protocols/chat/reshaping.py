@@ -123,7 +123,8 @@ def split_answer(body: Json, read: Response, writer: StreamWriter) -> list[Json]
 
 
 def _split(choice: Json, index: int) -> Iterator[Json]:
-    delta = {key: value for key, value in (choice.get("message") or {}).items() if key != "role" and value is not None}
+    message = choice.get("delta") if choice.get("message") is None else choice["message"]  # as the reader takes it
+    delta = {key: value for key, value in (message or {}).items() if key != "role" and value is not None}
     if calls := dicts_in(delta, "tool_calls"):
         delta["tool_calls"] = [{"type": "function"} | call | {"index": position} for position, call in calls]
     others = {key: value for key, value in choice.items() if key not in _CHOICE_SKIPS}
