@@ -67,3 +67,11 @@ def test_an_ending_with_no_status_takes_its_events():
     }
     answer = connect.collect_stream(RESPONSES, CHAT, [ending]).value
     assert (answer["id"], answer["choices"][0]["finish_reason"]) == ("r", "length")
+
+
+@pytest.mark.parametrize(("last", "text"), [("Hello there", "Hello there"), ("\n\nHello", "Hello")])
+def test_a_text_with_no_deltas_is_not_spliced_with_a_later_form(last, text):
+    message = {"type": "message", "content": [{"type": "output_text", "text": last}]}
+    done = {"type": "response.output_text.done", "text": "Hello", "output_index": 0, "content_index": 0}
+    events = [MESSAGE_ADDED, done, {"type": "response.completed", "response": {"output": [message]}}]
+    assert connect.collect_stream(RESPONSES, CHAT, events).value["choices"][0]["message"]["content"] == text

@@ -52,7 +52,7 @@ class TextReader:
         if progress is None or (progress is self.current and text.startswith(progress.opening)):
             progress = self._turn_to(item, kind, index)
             self.life.first().text(kind, text[progress.size :], at)
-            progress.size = len(text)
+            progress.size, progress.opening = len(text), text[:_OPENING_LENGTH]
         elif len(text.strip()) > progress.size:
             report_mismatch(at, self.reading)
 
