@@ -8,7 +8,7 @@ from typing import Final
 
 from ...core import fields
 from ...core.paths import At, Json
-from ...ir.parts import Call, State, ToolKey, ToolKind
+from ...ir.parts import Call, ToolKey, ToolKind
 from ...ir.reading import Reading, Shape
 from ...ir.stream import PART_COST, Buffer, LiveCall
 from ...stream.arguments import OpenCall
@@ -21,31 +21,34 @@ _LONGEST_NAME: Final = 1024  # that pieces can add up to; joining more would not
 
 
 class _Fragment:
-    def __init__(
-        self, index: int | None, id: str, name: str, text: str, custom: bool, state: State | None, at: At
-    ) -> None:
-        self.index = index
-        self.id = id
-        self.name = name
-        self.text = text
-        self.custom = custom  # the text is a custom tool's input, and not JSON
-        self.state = state
+    """One entry of a delta's `tool_calls`."""
+
+    def __init__(self, given: Json, at: At, reading: Reading) -> None:
+        self.custom = bool(given.get("custom")) and not given.get("function")  # its text is then not JSON
+        key = "custom" if self.custom else "function"
+        body, where = fields.mapping(given, key, at), (at, key)
+        text = fields.string(body, "input", where) if self.custom else read_arguments(body, where, reading)
+        reading.set_aside(given, _FRAGMENT, at)
+        reading.set_aside(body, _BODY, where)
+        self.index = fields.integer(given, "index", at)
+        self.id = fields.string(given, "id", at)
+        self.name = fields.string(body, "name", where)
+        self.text = text if isinstance(text, str) else reading.values.dumps(text)
+        self.state = read_signature(given, at, reading) if given.get("extra_content") else None
         self.at = at
 
 
 class _KnownCall:
     """A call, with the index, id and name that the upstream gave it. The client may be given others."""
 
-    def __init__(self, opened: OpenCall, index: int | None, id: str, name: str, custom: bool, signed: bool) -> None:
+    def __init__(self, opened: OpenCall, first: _Fragment) -> None:
         self.opened = opened
-        self.index = index
-        self.id = id
-        self.name = name
-        self.custom = custom
-        self.signed = signed  # a signature has come; if the server repeats it, only the first counts
-        self.restarted: list[str] | None = (
-            None  # arguments that began anew under its id: a repeat, or else another call
-        )
+        self.index = first.index
+        self.id = first.id
+        self.name = first.name
+        self.custom = first.custom
+        self.signed = first.state is not None  # if the server repeats a signature, only the first counts
+        self.restarted: list[str] | None = None  # arguments that began anew under its id: a repeat, or another call
         self.named_again = False  # its name came once more, so its arguments may be about to as well
 
 
@@ -63,7 +66,7 @@ class CallFragments:
 
     def add(self, given: Json, at: At) -> LiveCall | None:
         """Returns the call if this fragment only continues its arguments."""
-        fragment = _read_fragment(given, at, self._reading)
+        fragment = _Fragment(given, at, self._reading)
         known = self._owner_by_id(fragment) if fragment.id in self._by_id else self._owner_by_index(fragment)
         if known is None and not (fragment.id or fragment.name or fragment.text):
             return None
@@ -128,9 +131,7 @@ class CallFragments:
         self._buffer.hold(len(fragment.name))
         opened = self._stream.begin_call(Call(fragment.id, "", "", fragment.at, None, fragment.state))
         opened.is_json = not fragment.custom
-        known = _KnownCall(
-            opened, fragment.index, fragment.id, fragment.name, fragment.custom, fragment.state is not None
-        )
+        known = _KnownCall(opened, fragment)
         self._note_id(known)
         return known
 
@@ -183,21 +184,3 @@ class CallFragments:
                 known.opened = self._stream.begin_call(Call(known.id, known.name, "", known.opened.call.at))
                 known.signed = False
                 known.opened.add(text)
-
-
-def _read_fragment(given: Json, at: At, reading: Reading) -> _Fragment:
-    custom = bool(given.get("custom")) and not given.get("function")
-    key = "custom" if custom else "function"
-    body, where = fields.mapping(given, key, at), (at, key)
-    text = fields.string(body, "input", where) if custom else read_arguments(body, where, reading)
-    reading.set_aside(given, _FRAGMENT, at)
-    reading.set_aside(body, _BODY, where)
-    return _Fragment(
-        index=fields.integer(given, "index", at),
-        id=fields.string(given, "id", at),
-        name=fields.string(body, "name", where),
-        text=text if isinstance(text, str) else reading.values.dumps(text),
-        custom=custom,
-        state=read_signature(given, at, reading) if given.get("extra_content") else None,
-        at=at,
-    )

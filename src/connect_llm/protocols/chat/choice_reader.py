@@ -13,21 +13,12 @@ from ...stream.choice import SUMMARY, TEXT, THOUGHT, ChoiceStream
 from ...stream.lifecycle import Lifecycle
 from ..common.finishes import is_finish
 from . import details
-from .assistant_reader import (
-    ASSISTANT_CODES,
-    ASSISTANT_KEYS,
-    USUAL_KEYS,
-    add_rare_parts,
-    read_message_citations,
-)
+from .assistant_reader import ASSISTANT_CODES, ASSISTANT_KEYS, USUAL_KEYS, add_rare_parts, read_message_citations
 from .call_fragments import CallFragments
 from .content_reader import THOUGHT_KEYS, read_content, read_thought_text, thought_key
 from .response_reader import PLAIN_REASONS, read_choice_logprobs, read_finish
 
-_LABELS: Final = (
-    "channel",
-    "name",
-)  # Groq's on gpt-oss's reasoning, and that of some servers behind Hugging Face on text
+_LABELS: Final = ("channel", "name")  # Groq's on gpt-oss's reasoning, and some Hugging Face servers' on text
 _USUAL_DELTA_KEYS: Final = USUAL_KEYS.union(THOUGHT_KEYS, _LABELS)
 _DELTA: Final = Shape(ASSISTANT_KEYS | _USUAL_DELTA_KEYS, codes=ASSISTANT_CODES, code="unsupported_stream_delta")
 
@@ -68,13 +59,14 @@ class ChoiceReader:
 
     def _read_delta(self, delta: Json, came_as_delta: bool) -> LivePart | None:
         content, calls = delta.get("content"), delta.get("tool_calls")
-        key, has_rare_keys = "", False  # `key` is that of its reasoning text
+        reasoning_key, has_rare_keys = "", False
         if not USUAL_KEYS.issuperset(delta):
-            key, has_rare_keys = thought_key(delta), any(map(delta.get, delta.keys() - _USUAL_DELTA_KEYS))
-        if content or key:
+            reasoning_key = thought_key(delta)
+            has_rare_keys = any(map(delta.get, delta.keys() - _USUAL_DELTA_KEYS))
+        if content or reasoning_key:
             self._has_deltas |= came_as_delta
             self._calls.release()
-        grown = self._read_reasoning(delta, key) if key or has_rare_keys else None
+        grown = self._read_reasoning(delta, reasoning_key) if reasoning_key or has_rare_keys else None
         if self._details and (content or calls):
             self._end_details()
         if isinstance(content, str):

@@ -10,7 +10,7 @@ from ...ir.parts import File, FileKind, Part, Refusal, Text, Upload
 from ...ir.reading import Reading, Shape
 from ..common.marks import MARK_KEYS, read_mark
 from ..openai_common.request_reader import read_detail
-from .wire import VENDOR
+from ..openai_common.wire import UPLOAD_VENDOR
 
 # The spellings of reasoning text: DeepSeek's, vLLM's and OpenRouter's, Copilot's, and Ollama's.
 THOUGHT_KEYS: Final = ("reasoning_content", "reasoning", "reasoning_text", "thinking")
@@ -125,7 +125,7 @@ def _read_file(body: Json, at: At, reading: Reading) -> File:
     reading.set_aside(body, _FILE, at)
     name, file_id = fields.string(body, "filename", at), fields.string(body, "file_id", at)
     if file_id and not body.get("file_data"):
-        return File(FileKind.DOCUMENT, Upload(file_id, VENDOR), at, name=name)
+        return File(FileKind.DOCUMENT, Upload(file_id, UPLOAD_VENDOR), at, name=name)
     file = file_from_data(fields.required_string(body, "file_data", at), name, (at, "file_data"))
     file.name = name
     return file

@@ -42,7 +42,7 @@ def read_search(payload: Json, request: Request, reading: Reading) -> None:
     hosted.add_hosted(tool, request, reading)
 
 
-def read_hosted(kind: str, config: Json, at: At, request: Request, reading: Reading) -> None:
+def read_hosted_tool(kind: str, config: Json, at: At, request: Request, reading: Reading) -> None:
     if kind not in _KINDS or config.get("filters"):  # a search is never sent without its domains
         reading.set_aside_type(kind, at, "hosted_tool_omitted")
         return

@@ -14,20 +14,12 @@ from ...ir.request import Message, Request
 from ..base import Mixing
 
 _CHAT, _RESPONSES, _CLAUDE = Format.OPENAI_CHAT, Format.OPENAI_RESPONSES, Format.CLAUDE
-_KEYS: Final = {
+_HOMES: Final = {  # the format that each foreign key belongs to
     **dict.fromkeys(("system", "stop_sequences", "output_config"), _CLAUDE),
     **dict.fromkeys(("input", "instructions", "max_output_tokens", "text", "include"), _RESPONSES),
 }
-_FOREIGN_KEYS: Final = frozenset(_KEYS)
-_ONLY_CHAT_KEYS: Final = (
-    "max_tokens",
-    "max_completion_tokens",
-    "reasoning_effort",
-    "response_format",
-    "stop",
-    "seed",
-    "n",
-)
+_FOREIGN_KEYS: Final = frozenset(_HOMES)
+_CHAT_KEYS: Final = ("max_tokens", "max_completion_tokens", "reasoning_effort", "response_format", "stop", "seed", "n")
 _CLAUDE_CHOICES: Final = ("auto", "any", "none", "tool")
 _PARTS: Final = {
     **dict.fromkeys(("tool_use", "tool_result", "redacted_thinking"), _CLAUDE),
@@ -72,11 +64,11 @@ def _split(body: Json) -> dict[Format, Json] | None:
     if _FOREIGN_KEYS.isdisjoint(body) and not ("tool_choice" in body and _has_claude_choice(body)):
         return None
     if _is_responses(body):
-        usual, homes = _RESPONSES, _KEYS | dict.fromkeys(("messages", *_ONLY_CHAT_KEYS), _CHAT)
+        usual, homes = _RESPONSES, _HOMES | dict.fromkeys(("messages", *_CHAT_KEYS), _CHAT)
         if any("function" in tool for _, tool in dicts_in(body, "tools")):
             homes |= {"tools": _CHAT, "tool_choice": _CHAT}
     else:
-        usual, homes = _CHAT, _KEYS | {"input": _CHAT}
+        usual, homes = _CHAT, _HOMES | {"input": _CHAT}
     if _has_claude_choice(body):
         homes["tool_choice"] = _CLAUDE
     # In this order, since a system prompt must be read before the conversation.

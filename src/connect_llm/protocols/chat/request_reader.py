@@ -22,10 +22,7 @@ from .content_reader import read_content
 from .hosted_tools import read_search
 from .wire import SETTING_KEYS
 
-_IMAGE_CONFIG_KEYS: Final = {
-    "image_size": "imageSize",
-    "aspect_ratio": "aspectRatio",
-}  # with their names in Gemini's own API
+_IMAGE_CONFIG_KEYS: Final = {"image_size": "imageSize", "aspect_ratio": "aspectRatio"}  # with Gemini's own names
 
 # LiteLLM and OpenRouter take a cache mark on a whole message. Few messages have one, so it is looked for only in those
 # that have more than the usual keys.
@@ -39,6 +36,8 @@ _FORMAT: Final = Shape({"type", "json_schema"})
 _EXTRA_BODY: Final = Shape({"google"})
 _GOOGLE: Final = Shape({"image_config"})
 _IMAGE_CONFIG: Final = Shape(_IMAGE_CONFIG_KEYS)
+_read_old_limit: Final = limit_reader("max_tokens")
+_read_new_limit: Final = limit_reader("max_completion_tokens")
 
 
 def read_request(payload: Json, request: Request, reading: Reading) -> None:
@@ -142,9 +141,6 @@ def _return_attachments(message: Message, items: list[Message | Result]) -> bool
         else:
             owner.append(part)
     return True
-
-
-_read_old_limit, _read_new_limit = limit_reader("max_tokens"), limit_reader("max_completion_tokens")
 
 
 def _read_both_limits(payload: Json, request: Request, reading: Reading) -> None:

@@ -3,14 +3,13 @@
 from ...core.conversion import Conversion
 from ...core.paths import Json
 from ...ir.natives import report_native
-from ...ir.notes import notes_of
+from ...ir.notes import Notes, notes_of
 from ...ir.parts import Call, File, Native, Text
 from ...ir.response import Choice, Response
 from ..openai_common.errors import write_error
 from .content_writer import add_assistant_keys, write_call, write_choice_logprobs, write_citation, write_file
 from .details import entries_of
-from .legacy_calls import as_client_knows, finish_word, report_further_call, write_function_call
-from .wire import USAGE
+from .wire import FINISH_WORDS, USAGE
 
 
 def write_response(response: Response, job: Conversion) -> Json:
@@ -62,3 +61,26 @@ def _write_choice(choice: Choice, job: Conversion) -> Json:
     if choice.logprobs:
         item["logprobs"] = write_choice_logprobs(choice.logprobs)
     return item
+
+
+def as_client_knows(call: Call, notes: Notes) -> Call:
+    """Cursor knows no custom call."""
+    if call.key is None or not notes.custom_as_function:
+        return call
+    return Call(call.id, call.name, call.arguments, call.at, None, call.state, call.cache)
+
+
+def write_function_call(call: Call, job: Conversion) -> Json:
+    """A client that declared `functions` looks for one `function_call`, and never at `tool_calls`."""
+    if call.state is not None:
+        job.report("thought_signature_omitted", call.at, "a function_call has no place for a signature")
+    return {"name": call.name, "arguments": call.arguments}
+
+
+def report_further_call(call: Call, job: Conversion) -> None:
+    job.report("response_content_omitted", call.at, "a client that declares functions takes one call at a time")
+
+
+def finish_word(choice: Choice, legacy: bool) -> str:
+    word = FINISH_WORDS[choice.finish.reason]
+    return "function_call" if legacy and word == "tool_calls" else word

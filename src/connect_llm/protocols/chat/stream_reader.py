@@ -18,9 +18,7 @@ from .content_reader import THOUGHT_KEYS
 from .response_reader import ANSWER, CHOICE, read_answer_head
 
 _DELTA: Final = ("choices", 0, "delta")
-_MAY_VARY: Final = frozenset(
-    {"created", "obfuscation", "p", "timings"}
-)  # the time is read only until the stream has started
+_MAY_VARY: Final = frozenset({"created", "obfuscation", "p", "timings"})  # the time is read only until the start
 
 
 def _delta_shapes(may_vary: frozenset[str]) -> dict[str, DeltaShape]:
@@ -32,9 +30,7 @@ def _delta_shapes(may_vary: frozenset[str]) -> dict[str, DeltaShape]:
 
 _CONTENT_KEYS: Final = ASSISTANT_KEYS - {"role", "index"}
 _SHAPES: Final = _delta_shapes(_MAY_VARY)
-_LOOSE_SHAPES: Final = _delta_shapes(
-    _MAY_VARY | {"id", "usage"}
-)  # for servers that give each chunk its own id or usage
+_LOOSE_SHAPES: Final = _delta_shapes(_MAY_VARY | {"id", "usage"})  # some servers give each chunk its own
 
 
 class ChatStreamReader(StreamReader):

@@ -13,14 +13,14 @@ from ...ir.stream import LiveCall, LiveText, StreamWriter
 from ..openai_common.errors import write_error
 from .content_writer import write_call, write_choice_logprobs, write_citation, write_file
 from .details import entries_of
-from .legacy_calls import as_client_knows, finish_word, report_further_call, write_function_call
+from .response_writer import as_client_knows, finish_word, report_further_call, write_function_call
 from .wire import USAGE, chunk_head
 
 _DELTA_KEYS: Final = {Text: "content", Refusal: "refusal", Thought: "reasoning_content"}
 
 
-class _Progress:
-    """Of one choice."""
+class _Written:
+    """What one choice has had so far."""
 
     def __init__(self) -> None:
         self.calls = 0
@@ -32,7 +32,7 @@ class ChatStreamWriter(StreamWriter):
     def __init__(self, job: Conversion) -> None:
         super().__init__(job)
         self._head: Json = {}
-        self._choices: dict[int, _Progress] = {}
+        self._choices: dict[int, _Written] = {}
         self._notes = notes_of(job.context)  # read now, as the host may use the context for another attempt
         self._legacy = self._notes.legacy_calls
 
@@ -48,35 +48,35 @@ class ChatStreamWriter(StreamWriter):
     def end_text(self, live: LiveText) -> None: ...
 
     def start_call(self, live: LiveCall) -> None:
-        progress = self._open(live.choice)
+        written = self._open(live.choice)
         if self._legacy:
-            self._start_function_call(live, progress)
+            self._start_function_call(live, written)
             return
-        head, index, position = self._head, live.choice, progress.calls
+        head, index, position = self._head, live.choice, written.calls
         item = {"index": position, **write_call(as_client_knows(live.call, self._notes))}
         kind = item["type"]
         key = "input" if kind == "custom" else "arguments"
         item[kind][key] = ""
         self._write(live.choice, {"tool_calls": [item]})
         live.build = lambda text, number: _chunk(head, index, {"tool_calls": [{"index": position, kind: {key: text}}]})
-        progress.calls += 1
+        written.calls += 1
 
-    def _start_function_call(self, live: LiveCall, progress: _Progress) -> None:
-        if progress.calls:
+    def _start_function_call(self, live: LiveCall, written: _Written) -> None:
+        if written.calls:
             report_further_call(live.call, self.job)
             return
         self._write(live.choice, {"function_call": write_function_call(live.call, self.job) | {"arguments": ""}})
         head, index = self._head, live.choice
         live.build = lambda text, number: _chunk(head, index, {"function_call": {"arguments": text}})
-        progress.calls += 1
+        written.calls += 1
 
     def end_call(self, live: LiveCall) -> None: ...
 
     def whole(self, choice: int, part: Whole) -> None:
         if isinstance(part, File):
-            progress = self._open(choice)
-            self._write(choice, {"images": [{"index": progress.images, **write_file(part)}]})
-            progress.images += 1
+            written = self._open(choice)
+            self._write(choice, {"images": [{"index": written.images, **write_file(part)}]})
+            written.images += 1
         elif isinstance(part, Native):  # it is Chat's own, but clients expect a delta's content to be a string
             report_native(part, self.job)
 
@@ -101,10 +101,10 @@ class ChatStreamWriter(StreamWriter):
     def fail(self, response: Response, failure: Failure) -> None:
         self.out.append(write_error(failure).body)
 
-    def _open(self, index: int) -> _Progress:
+    def _open(self, index: int) -> _Written:
         """A choice's first chunk names the role."""
         if index not in self._choices:
-            self._choices[index] = _Progress()
+            self._choices[index] = _Written()
             self._write(index, {"role": "assistant", "content": ""})
         return self._choices[index]
 

@@ -10,7 +10,7 @@ from ...ir.reading import Reading, Shape
 from ...ir.request import Mode, Request, Tool, ToolChoice
 from ..common.marks import MARK_KEYS, read_mark
 from ..openai_common import request_reader as common
-from .hosted_tools import read_hosted
+from .hosted_tools import read_hosted_tool
 
 CHOICE_KEYS: Final = ("function_call", "tool_choice")  # the later wins
 _TOOL_KINDS: Final = {"function": ToolKind.FUNCTION, "custom": ToolKind.CUSTOM}
@@ -42,7 +42,7 @@ def read_tools(payload: Json, request: Request, reading: Reading) -> None:
         elif kind == "custom":
             tool = _read_custom(fields.required_mapping(item, "custom", at), (at, "custom"), reading)
         else:
-            read_hosted(fields.string(item, "type", at), item, at, request, reading)
+            read_hosted_tool(fields.string(item, "type", at), item, at, request, reading)
             continue
         if not _USUAL_TOOL_KEYS.issuperset(item):
             tool.cache = read_mark(item, at, reading) or tool.cache

@@ -34,7 +34,6 @@ SETTING_KEYS: Final = common.SETTING_KEYS | {
 AUDIO_FORMATS: Final = {"audio/wav": "wav", "audio/mp3": "mp3", "audio/mpeg": "mp3"}
 FINISH_WORDS: Final = {STOP: "stop", TOOL_CALLS: "tool_calls", LENGTH: "length", FILTERED: "content_filter"}
 SSE_END: Final = b"data: [DONE]\n\n"
-VENDOR: Final = "openai"  # whose stored files a request can name
 SIGNATURE_VENDORS: Final = ("google", "vertex")  # the keys of `extra_content` under which Gemini's signatures come
 _IDS: Final = IdRules(longest=40)  # OpenAI refuses a longer call id with `string_above_max_length`
 
@@ -78,13 +77,13 @@ def _takes_state(state: State, on_thought: bool) -> bool:
 def request_traits(rules: ModelRules) -> RequestTraits:
     return RequestTraits(
         rules=rules,
-        tool_name=common.NAME,
+        tool_name=common.TOOL_NAME,
         ids=_IDS,
         schemas=schema_rules.OPENAI,
         takes_file=partial(_takes_file, rules),
         takes_url=lambda file: file.kind in (FileKind.IMAGE, FileKind.VIDEO) and is_public_url(file),
         takes_state=_takes_state,
-        upload_vendor=VENDOR,
+        upload_vendor=common.UPLOAD_VENDOR,
         image_detail=True,
         hosted=hosted_support(rules),
         most_tools=rules.most_tools,

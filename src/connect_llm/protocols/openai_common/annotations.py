@@ -1,5 +1,6 @@
 """Citations and log probabilities, which both formats attach to text."""
 
+from collections.abc import Sequence
 from math import isfinite
 from typing import Final
 
@@ -64,7 +65,7 @@ def _read_token(entry: Json, at: At) -> Logprob:
     return Logprob(token, logprob or 0.0, utf8)
 
 
-def write_logprobs(logprobs: list[Logprob]) -> list[Json]:
+def write_logprobs(logprobs: Sequence[Logprob]) -> list[Json]:
     return [
         _write_token(entry) | {"top_logprobs": [_write_token(other) for other in entry.alternatives]}
         for entry in logprobs

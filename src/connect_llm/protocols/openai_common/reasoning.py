@@ -10,15 +10,8 @@ from ...reasoning.effort import asks_for_amount, cannot_think, effort_of, exact_
 from ..common.settings import report_setting
 
 _SAMPLING: Final = ("temperature", "top_p", "top_k")
-_NOT_WHILE_THINKING: Final = (
-    "temperature",
-    "top_p",
-    "presence_penalty",
-    "frequency_penalty",
-    "logit_bias",
-    "logprobs",
-    "top_logprobs",
-)
+_BIASES: Final = ("presence_penalty", "frequency_penalty", "logit_bias")
+_NOT_WHILE_THINKING: Final = ("temperature", "top_p", *_BIASES, "logprobs", "top_logprobs")
 _MAY_BE_REFUSED: Final = frozenset(_SAMPLING + _NOT_WHILE_THINKING)
 
 

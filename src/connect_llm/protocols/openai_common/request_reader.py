@@ -13,12 +13,8 @@ from ...ir.request import Grammar, Mode, OutputFormat, Tool, ToolChoice
 TOOL_DEFAULTS: Final = {"defer_loading": False, "async": False, "allowed_callers": ["direct"]}
 GRAMMAR_KEYS: Final = frozenset({"syntax", "definition"})
 _IMAGE_DETAILS: Final = ("low", "high", "auto", "original")
-_MODES: Final = {
-    "auto": Mode.AUTO,
-    "none": Mode.NONE,
-    "required": Mode.REQUIRED,
-    "any": Mode.REQUIRED,
-}  # `any` is Mistral's
+# `any` is Mistral's.
+_MODES: Final = {"auto": Mode.AUTO, "none": Mode.NONE, "required": Mode.REQUIRED, "any": Mode.REQUIRED}
 _SCHEMA_FORMAT: Final = Shape(("type", "name", "description", "schema", "strict"))
 
 

@@ -25,14 +25,6 @@ def _fit_top_k(top_k: int, at: At, request: FittedRequest, job: Conversion) -> i
     return None
 
 
-def output_spec(output: OutputFormat) -> Json:
-    name = _ILLEGAL_IN_NAME.sub("_", output.name[:64])
-    spec: Json = {"name": name or "response", "schema": output.schema, "strict": bool(output.strict)}
-    if output.description:
-        spec["description"] = output.description
-    return spec
-
-
 def _fit_tier(tier: str, at: At, request: FittedRequest, job: Conversion) -> str | None:
     if tier in _TIERS:
         return tier
@@ -70,6 +62,14 @@ SETTING_FITS: Final[dict[str, Fit]] = {
     "service_tier": _fit_tier,
     **dict.fromkeys(("user", "safety_identifier", "cache_key"), hashed_past(64)),
 }
+
+
+def output_spec(output: OutputFormat) -> Json:
+    name = _ILLEGAL_IN_NAME.sub("_", output.name[:64])
+    spec: Json = {"name": name or "response", "schema": output.schema, "strict": bool(output.strict)}
+    if output.description:
+        spec["description"] = output.description
+    return spec
 
 
 def says_json(turns: Iterable[Turn]) -> bool:

@@ -3,7 +3,8 @@
 import re
 from typing import Final
 
-NAME: Final = re.compile(r"[a-zA-Z0-9_-]{1,64}")
+UPLOAD_VENDOR: Final = "openai"  # whose stored files a request can name
+TOOL_NAME: Final = re.compile(r"[a-zA-Z0-9_-]{1,64}")
 SETTING_KEYS: Final = {
     "temperature": "temperature",
     "top_p": "top_p",

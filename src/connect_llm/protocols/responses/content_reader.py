@@ -12,7 +12,6 @@ from ...ir.parts import (
     Call,
     File,
     FileKind,
-    Native,
     Part,
     Refusal,
     State,
@@ -27,11 +26,12 @@ from ...ir.reading import Reading, Shape
 from ..common.marks import MARK_KEYS, read_mark
 from ..openai_common.annotations import read_citations
 from ..openai_common.request_reader import read_detail
-from .hosted_items import read_drawn_images, read_hosted
-from .wire import ARGUMENT_KEYS, PARAGRAPH, PHASES, UPLOAD_VENDOR
+from ..openai_common.wire import UPLOAD_VENDOR
+from .hosted_items import read_drawn_images, read_hosted_item
+from .wire import ARGUMENT_KEYS, PARAGRAPH, PHASES
 
 ITEM_KEYS: Final = ("type", "id", "status")  # every item may have them, and their loss is none
-MESSAGE_KEYS: Final = (*ITEM_KEYS, "role", "content", "phase")
+MESSAGE_SHAPE: Final = Shape((*ITEM_KEYS, "role", "content", "phase"))
 CALL_DEFAULTS: Final = {"caller": {"type": "direct"}, "async": False}
 _CALL: Final = Shape(
     (*ITEM_KEYS, "call_id", "name", "namespace", "arguments", "input", "item_id", "output_index"),
@@ -46,7 +46,6 @@ _FILE: Final = Shape(("type", "image_url", "file_id", "file_data", "file_url", "
 _AUDIO: Final = Shape(("type", "audio_url", *MARK_KEYS))
 _TEXT_TYPES: Final = ("output_text", "input_text", "text")
 _THOUGHT_TEXT_TYPES: Final = ("summary_text", "reasoning_text", "output_text", "text", None)
-_PHASE, _ENCRYPTED = StateKind.PHASE, StateKind.ENCRYPTED
 _CIPHERTEXT: Final = "gAAAA"  # how all that OpenAI encrypts begins
 
 
@@ -170,7 +169,7 @@ def read_encrypted(item: Json, at: At, reading: Reading) -> State | None:
     data = fields.string(item, "encrypted_content", at)
     if not data:
         return None
-    state = reading.state(_ENCRYPTED, data, (at, "encrypted_content"))
+    state = reading.state(StateKind.ENCRYPTED, data, (at, "encrypted_content"))
     state.item_id = fields.string(item, "id", at)
     if isinstance(summary := item.get("summary"), list) and len(summary) > 1:
         texts = [fields.string(part, "text", where) for part, where in fields.mappings(item, "summary", at)]
@@ -179,7 +178,8 @@ def read_encrypted(item: Json, at: At, reading: Reading) -> State | None:
 
 
 def read_phase(message: Json, at: At, reading: Reading) -> State | None:
-    return reading.state(_PHASE, message["phase"], (at, "phase")) if message.get("phase") in PHASES else None
+    phase = message.get("phase")
+    return reading.state(StateKind.PHASE, message["phase"], (at, "phase")) if phase in PHASES else None
 
 
 def attach_phase(message: Json, parts: list[Part], at: At, reading: Reading) -> None:
@@ -195,18 +195,14 @@ def attach_phase(message: Json, parts: list[Part], at: At, reading: Reading) -> 
 
 def read_other_item(kind: str, item: Json, at: At, reading: Reading) -> Sequence[Part]:
     """An item that is no message, reasoning or call of the client's."""
-    if work := read_hosted(item, at, reading):
+    if work := read_hosted_item(item, at, reading):
         return [*work, *read_drawn_images(item, at, reading)]
-    return [_read_lone_item(kind, item, at, reading)]
-
-
-def _read_lone_item(kind: str, item: Json, at: At, reading: Reading) -> File | Native:
     if kind == "image_generation_call" and item.get("result"):
         if item.get("revised_prompt"):
             reading.set_aside_key("revised_prompt", at)
         mime = f"image/{fields.string(item, 'output_format', at) or 'png'}"
-        return file_from_bytes(mime, fields.string(item, "result", at), at)
+        return [file_from_bytes(mime, fields.string(item, "result", at), at)]
     if kind.endswith(("_call", "_output")) or kind.startswith(("mcp_", "program")):
-        return reading.native(kind, item, at, "hosted_tool_artifact_omitted")
+        return [reading.native(kind, item, at, "hosted_tool_artifact_omitted")]
     code = "response_content_omitted" if reading.is_answer else "responses_input_item_omitted"
-    return reading.native(kind, item, at, code)
+    return [reading.native(kind, item, at, code)]

@@ -36,7 +36,7 @@ def write_output_text(text: str, citations: Sequence[Citation] = (), logprobs: S
     if citations:
         part["annotations"] = [write_citation(citation) for citation in citations]
     if logprobs:
-        part["logprobs"] = write_logprobs(list(logprobs))
+        part["logprobs"] = write_logprobs(logprobs)
     return part
 
 

@@ -25,7 +25,7 @@ _ITEM: Final = Shape(
 )
 
 
-def read_hosted(item: Json, at: At, reading: Reading) -> list[HostedCall | HostedResult]:
+def read_hosted_item(item: Json, at: At, reading: Reading) -> list[HostedCall | HostedResult]:
     """Empty for an item of any other type."""
     if item.get("type") not in HOSTED_TYPES:
         return []
@@ -82,7 +82,7 @@ def _read_action(action: Json, call: HostedCall, result: HostedResult, at: At) -
         result.pages = read_pages(action, "sources", at)
 
 
-def write_hosted(first: HostedCall | HostedResult, result: HostedResult | None) -> Json:
+def write_hosted_item(first: HostedCall | HostedResult, result: HostedResult | None) -> Json:
     """`first` is the call, or a result whose call was in an earlier answer."""
     inputs = first.inputs if isinstance(first, HostedCall) else []
     status = "incomplete" if result is None else "failed" if result.error else "completed"
@@ -103,7 +103,7 @@ def write_hosted(first: HostedCall | HostedResult, result: HostedResult | None) 
 
 def disown(item: Json, at: At, job: Conversion) -> None:
     """Change an item that we made up into a message, in place. OpenAI would look its id up, and refuse the request."""
-    if work := read_hosted(item, at, quiet_reading(job)):
+    if work := read_hosted_item(item, at, quiet_reading(job)):
         item.clear()
         item.update(type="message", role="assistant", content=retold(work, at, job))
 

@@ -48,7 +48,7 @@ def plain_type(kind: str) -> str:
     return "web_search" if kind.startswith("web_search") else kind
 
 
-def read_hosted(kind: str, config: Json, at: At, request: Request, reading: Reading) -> None:
+def read_hosted_tool(kind: str, config: Json, at: At, request: Request, reading: Reading) -> None:
     """A search, or else code: the interpreter, or a shell in a container."""
     key = ToolKey(kind, "", ToolKind.BUILT_IN)
     tool = HostedTool(Hosted.WEB_SEARCH if kind == "web_search" else Hosted.CODE, config, at, key, len(request.tools))

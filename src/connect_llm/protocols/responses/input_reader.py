@@ -18,7 +18,7 @@ from .compaction import read_compaction
 from .content_reader import (
     CALL_DEFAULTS,
     ITEM_KEYS,
-    MESSAGE_KEYS,
+    MESSAGE_SHAPE,
     attach_phase,
     read_call,
     read_content,
@@ -28,7 +28,6 @@ from .content_reader import (
 from .tools_reader import read_tools
 from .wire import TOOL_SEARCH
 
-_MESSAGE: Final = Shape(MESSAGE_KEYS)
 _AGENT_MESSAGE: Final = Shape((*ITEM_KEYS, "content"))
 _RESULT: Final = Shape((*ITEM_KEYS, "call_id", "output", "name", "namespace"), defaults=CALL_DEFAULTS)
 
@@ -71,7 +70,7 @@ class InputReader:
         return turn
 
     def _read_message(self, item: Json, at: At) -> None:
-        role, parts = item.get("role"), self._read_marked_content(item, _MESSAGE, "content", at)
+        role, parts = item.get("role"), self._read_marked_content(item, MESSAGE_SHAPE, "content", at)
         if role == "user":
             self.request.items.append(Message(USER, parts, at))
         elif role == "assistant":

@@ -23,8 +23,8 @@ from .tools_reader import read_choice, read_tools
 from .wire import INCLUDE_LOGPROBS, INCLUDE_REASONING, STORED_HISTORY_KEYS
 
 _TEXT_CONFIG: Final = Shape(("format", "verbosity"))
-_read_verbosity = setting_reader("verbosity", "verbosity", "text")
-_read_logprob_count = setting_reader("top_logprobs", "top_logprobs")
+_read_verbosity: Final = setting_reader("verbosity", "verbosity", "text")
+_read_logprob_count: Final = setting_reader("top_logprobs", "top_logprobs")
 
 
 def read_request(payload: Json, request: Request, reading: Reading) -> None:

@@ -14,7 +14,7 @@ from ..common.head import read_head
 from ..openai_common.annotations import read_citations, read_logprobs
 from ..openai_common.sources import add_sources
 from ..openai_common.wire import SETTING_KEYS
-from .content_reader import MESSAGE_KEYS, attach_phase, read_call, read_content, read_other_item, read_thought
+from .content_reader import MESSAGE_SHAPE, attach_phase, read_call, read_content, read_other_item, read_thought
 from .wire import ARGUMENT_KEYS, INCOMPLETE_REASONS, STORED_HISTORY_KEYS
 
 _READ_KEYS: Final = ("id", "object", "created_at", "model", "status", "output", "usage", "error", "incomplete_details")
@@ -29,7 +29,6 @@ _BOOKKEEPING_KEYS: Final = (
     *("prompt_cache_diagnostics", "input_transformations", "storage_routing"),
 )
 _RESPONSE: Final = Shape((*_READ_KEYS, *_ECHOED_KEYS, *_BOOKKEEPING_KEYS, "citations"))
-_MESSAGE: Final = Shape(MESSAGE_KEYS)
 _WITHOUT_ANSWER: Final = ("failed", "cancelled", "queued", "in_progress")  # the last two come in background mode
 
 
@@ -59,7 +58,7 @@ def read_response(payload: Json, reading: Reading) -> Response:
 
 def _read_message(item: Json, offset: int, at: At, choice: Choice, reading: Reading) -> int:
     """`offset` is the length of the choice's text before this message. Returns the length after it."""
-    reading.set_aside(item, _MESSAGE, at)
+    reading.set_aside(item, MESSAGE_SHAPE, at)
     parts: list[Part] = []
     for index, part in enumerate(read_content(item, "content", at, reading)):
         if type(part) is Native:  # among an answer's parts it would pass for an item

@@ -19,7 +19,7 @@ from .content_writer import (
     write_refusal,
     write_thought,
 )
-from .hosted_items import write_hosted
+from .hosted_items import write_hosted_item
 from .wire import INCOMPLETE_REASONS, USAGE
 
 _INCOMPLETE_WORDS: Final = {reason: word for word, reason in INCOMPLETE_REASONS.items()}
@@ -113,10 +113,10 @@ def _write_output(choice: Choice, response_id: str, job: Conversion) -> list[Jso
             output.append(part.value)
         elif isinstance(part, HostedCall):
             hosted[part.id] = len(output), part
-            output.append(write_hosted(part, None))
+            output.append(write_hosted_item(part, None))
         elif isinstance(part, HostedResult):
             place, first = hosted.pop(part.id, (len(output), part))
-            output[place : place + 1] = [write_hosted(first, part)]
+            output[place : place + 1] = [write_hosted_item(first, part)]
     return output
 
 

@@ -8,6 +8,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count
+from typing import Final
 
 from ...answer.citations import clipped_to_part
 from ...core.conversion import Conversion
@@ -31,9 +32,11 @@ from .content_writer import (
     write_thought,
 )
 from .events import OUTPUT_TEXT, Channel, arguments_event
-from .hosted_items import write_hosted
+from .hosted_items import write_hosted_item
 from .response_writer import write_final, write_opening
 from .wire import ARGUMENT_KEYS
+
+_OWN_STATUS: Final = ""  # for an item that keeps its own id and status
 
 
 class _Item:
@@ -172,31 +175,31 @@ class ResponsesStreamWriter(StreamWriter):
         if isinstance(part, File):
             image = write_image(part)
             self.buffer.hold(len(image["result"]))
-            self._end_item(self._add_item(image.copy(), "completed"), image.copy, "completed")
+            self._add_whole_item(image.copy, "completed")
         elif isinstance(part, Compaction):
-            summary = write_compaction(part, self.response_id or "")
-            self._end_item(self._add_item(summary.copy(), ""), summary.copy, "")
-        elif isinstance(part, Native):  # it keeps its own id and status
-            write = partial(self.job.values.detach, part.value, ROOT)
-            self._end_item(self._add_item(write(), ""), write, "")
-
+            self._add_whole_item(write_compaction(part, self.response_id or "").copy, _OWN_STATUS)
+        elif isinstance(part, Native):
+            self._add_whole_item(partial(self.job.values.detach, part.value, ROOT), _OWN_STATUS)
         elif isinstance(part, (HostedCall, HostedResult)):
             if part.id not in self.hosted:
                 self._start_hosted(part)
             if isinstance(part, HostedResult):
                 self._end_hosted(part.id, part)
 
+    def _add_whole_item(self, write: Callable[[], Json], status: str) -> None:
+        self._end_item(self._add_item(write(), status), write, status)
+
     def _start_hosted(self, first: HostedCall | HostedResult) -> None:
-        written = write_hosted(first, None) | {"status": "in_progress"}
-        item = self._add_item(written, "")
+        written = write_hosted_item(first, None) | {"status": "in_progress"}
+        item = self._add_item(written, _OWN_STATUS)
         item.id = written["id"]
         self.hosted[first.id] = item, first
 
     def _end_hosted(self, id: str, result: HostedResult | None) -> None:
         item, first = self.hosted.pop(id)
         if result is not None and not result.error:
-            self._emit(item.address() | {"type": f"response.{write_hosted(first, None)['type']}.completed"})
-        self._end_item(item, partial(write_hosted, first, result), "")
+            self._emit(item.address() | {"type": f"response.{write_hosted_item(first, None)['type']}.completed"})
+        self._end_item(item, partial(write_hosted_item, first, result), _OWN_STATUS)
 
     def finish(self, response: Response) -> None:
         self._end_message()
@@ -252,7 +255,6 @@ class ResponsesStreamWriter(StreamWriter):
 
 
 def _with_status(item: Json, id: str, status: str) -> Json:
-    """An empty status is for an item that keeps its own id and status."""
     if status:
         item["id"], item["status"] = id, status
     return item

@@ -10,7 +10,7 @@ from ...ir.reading import Reading, Shape
 from ...ir.request import Mode, Request, Tool, ToolChoice
 from ..openai_common import request_reader as common
 from .client_tools import CLIENT_TOOLS, read_client_tool, runs_in_container
-from .hosted_tools import TYPES, plain_type, read_hosted
+from .hosted_tools import TYPES, plain_type, read_hosted_tool
 from .wire import TOOL_SEARCH
 
 _TOOL_KEYS: Final = ("type", "name", "description", "parameters", "strict", "format", "execution")
@@ -32,7 +32,7 @@ def read_tools(holder: Json, request: Request, reading: Reading, at: At = ROOT) 
         elif kind == "namespace":
             request.tools += _read_namespace(given, shape, where, reading)
         elif plain_type(kind) in TYPES.values() or (kind == "shell" and runs_in_container(given, where)):
-            read_hosted(plain_type(kind), given, where, request, reading)
+            read_hosted_tool(plain_type(kind), given, where, request, reading)
         elif tool := _read_other_tool(kind, given, "", shape, where, reading):
             request.tools.append(tool)
 

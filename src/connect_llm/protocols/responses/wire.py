@@ -20,13 +20,7 @@ from .hosted_items import find_usage
 from .hosted_tools import hosted_support
 
 _SPELLING: Final = SPELLINGS[Format.OPENAI_RESPONSES]
-USAGE: Final = UsageFormat(
-    format=Format.OPENAI_RESPONSES,
-    find=find_usage,
-    read=_SPELLING.read,
-    write=_SPELLING.write,
-)
-UPLOAD_VENDOR: Final = "openai"
+USAGE: Final = UsageFormat(format=Format.OPENAI_RESPONSES, find=find_usage, read=_SPELLING.read, write=_SPELLING.write)
 STORED_HISTORY_KEYS: Final = ("previous_response_id", "conversation", "prompt")
 INCLUDE_LOGPROBS: Final = "message.output_text.logprobs"
 INCLUDE_REASONING: Final = "reasoning.encrypted_content"
@@ -74,13 +68,13 @@ def _takes_state(state: State, on_thought: bool) -> bool:
 def request_traits(rules: ModelRules) -> RequestTraits:
     return RequestTraits(
         rules=rules,
-        tool_name=common.NAME,
+        tool_name=common.TOOL_NAME,
         ids=_IDS,
         schemas=schema_rules.OPENAI,
         takes_file=partial(_takes_file, rules),
         takes_url=lambda file: is_public_url(file) and file.kind is not FileKind.AUDIO,
         takes_state=_takes_state,
-        upload_vendor=UPLOAD_VENDOR,
+        upload_vendor=common.UPLOAD_VENDOR,
         least_limit=16,
         image_detail=True,
         original_detail=rules.original_detail,
