@@ -77,4 +77,5 @@ def join_fragments(fragments: list[Json]) -> list[Json]:
 
 
 def _continues(last: Json, fragment: Json) -> bool:
-    return not is_signed(last) and all(last.get(key) == fragment.get(key) for key in ("type", "index"))
+    is_same_entry = last.get("type") == fragment.get("type") and last.get("index") == fragment.get("index")
+    return is_same_entry and not is_signed(last)

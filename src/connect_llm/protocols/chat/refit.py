@@ -6,7 +6,7 @@ from ...core.reasoning import NO_INTENT
 from ...request.history import FILLER
 from ..common.refit import Refit
 from ..openai_common.reasoning import fit_sampling
-from ..openai_common.refit import refit_choice
+from ..openai_common.request_writer import refit_choice
 from .content_reader import read_part
 from .reasoning import choose_effort, read_reasoning
 from .request_writer import OUTLETS

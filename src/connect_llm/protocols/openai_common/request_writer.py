@@ -10,6 +10,7 @@ from ...core.paths import At, Json
 from ...ir.parts import Text
 from ...ir.request import FittedRequest, Message, Mode, OutputFormat, Turn, message_of
 from ...ir.roles import SYSTEM
+from ..common.refit import Refit
 from ..common.settings import Fit, hashed_past, report_setting, top_logprobs_range, within
 
 _JSON_WORD: Final = re.compile("json", re.IGNORECASE)
@@ -82,3 +83,15 @@ def ensure_json_word(request: FittedRequest, job: Conversion) -> None:
     if output and output.schema is None and not (says_json(request.system) or says_json(request.turns)):
         job.report("json_instruction_added", output.at, "JSON mode needs the word JSON, so a message was added")
         request.turns.append(Message(SYSTEM, [Text("Respond in JSON.")], output.at))
+
+
+def refit_choice(body: Json, refit: Refit) -> None:
+    """In a copied request, make a forced choice automatic if the model takes none."""
+    at = "tool_choice"
+    choice = body.get(at)
+    if isinstance(choice, dict) and choice.get("type") == "allowed_tools":
+        allowed = choice.get("allowed_tools", choice)  # Chat nests the mode and the list
+        if isinstance(allowed, dict) and allowed.get("mode") == "required" and refit.must_unforce(at):
+            allowed["mode"] = "auto"
+    elif (isinstance(choice, dict) or choice in ("required", "any")) and refit.must_unforce(at):
+        body[at] = "auto"

@@ -7,7 +7,7 @@ from ...request.history import FILLER
 from ..common.refit import Refit
 from ..common.settings import report_setting
 from ..openai_common.reasoning import effort_for, fit_sampling, thinking_forbids_sampling
-from ..openai_common.refit import refit_choice
+from ..openai_common.request_writer import refit_choice
 from ..openai_common.wire import SETTING_KEYS
 from .content_reader import read_part
 from .reasoning import accepted_efforts, read_reasoning

@@ -76,7 +76,8 @@ class TextReader:
     def end_message(self, item: Item, given: Json, at: At) -> None:
         content, seen = fields.array(given, "content", at), list(item.content)
         # Bedrock numbers parts across items, so an index can be past the content's end. Then only their order counts.
-        shift = max(seen) if seen and max(seen) >= len(content) else 0
+        highest = max(seen) if seen else 0
+        shift = highest if highest >= len(content) else 0
         for position, part in enumerate(content):
             index = seen[position] if shift and position < len(seen) else shift + position
             self.take_whole_part(item, index, part, (at, "content", position))
@@ -84,7 +85,8 @@ class TextReader:
             self.life.first().end_text()
 
     def take_whole_part(self, item: Item, index: int, given: object, at: At) -> None:
-        given, is_new = fields.as_mapping(given, at), index not in item.content
+        given = fields.as_mapping(given, at)
+        is_new = index not in item.content
         part = read_part(given, at, self.reading)
         if isinstance(part, Native):  # among an answer's parts it would pass for an item
             self.reading.aside.append(part)
