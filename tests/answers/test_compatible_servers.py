@@ -83,6 +83,15 @@ def test_gemini_may_stop_in_every_chunk_and_repeat_its_last():
     assert ([type(part) for part in parts_of(CHAT, result.value)], notes(result)) == ([Text, Call, Call], [])
 
 
+def test_a_repeated_last_chunk_adds_to_none_of_its_candidates():
+    candidates = [
+        {"index": index, "content": {"parts": [{"text": text}]}, "finishReason": "STOP"}
+        for index, text in enumerate(("Yes", "No"))
+    ]
+    result = stream(GEMINI, CHAT, [{"candidates": candidates}] * 2)
+    assert [choice["message"]["content"] for choice in result.value["choices"]] == ["Yes", "No"]
+
+
 def test_a_server_that_gives_no_finish_reason_may_end_on_a_call_without_arguments():
     result = stream(CHAT, CLAUDE, [*events(CHAT, Call(arguments="{}"))[:-2], "[DONE]"])
     assert parts_of(CLAUDE, result.value) == [Call(arguments="{}")]

@@ -13,9 +13,7 @@ from .hosted_parts import HOSTED_KEYS, read_hosted
 from .spelling import Keys, each
 from .wire import RESOLUTIONS
 
-_DATA_KEYS: Final = frozenset(
-    {"functionCall", "functionResponse", "inlineData", "fileData", *HOSTED_KEYS}
-)  # besides text
+_DATA_KEYS: Final = frozenset({"functionCall", "functionResponse", "inlineData", "fileData", *HOSTED_KEYS})
 _CODES: Final = {"mediaProcessing": "media_processing_omitted"}
 CONTENT: Final = Keys("role", "parts")
 PART: Final = Keys("text", "thought", "thoughtSignature", "mediaResolution", *_DATA_KEYS, codes=_CODES)
@@ -30,13 +28,15 @@ _FILE: Final = Keys("mimeType", "data", "fileUri", "displayName")
 def read_part(given: object, at: At, reading: Reading) -> Part | Result | None:
     """None for a thought that says nothing."""
     item = given if type(given) is dict else fields.as_mapping(given, at)
+    text = item.get("text")
+    if type(text) is str and len(item) == 1:
+        return Text(text)
     if not PART.known.issuperset(item):
         if unknown := _read_unknown(PART.camel(item), at, reading):
             return unknown
         item = PART.read(item, at, reading)
     state = read_signature(item, at, reading) if "thoughtSignature" in item else None
-    text = item.get("text")
-    if text and len(item) > 1 and not _DATA_KEYS.isdisjoint(item):
+    if text and not _DATA_KEYS.isdisjoint(item):
         _set_aside_second_kind(item, at, reading)
     if (call := item.get("functionCall")) is not None:
         return read_call(call, state, (at, "functionCall"), reading)

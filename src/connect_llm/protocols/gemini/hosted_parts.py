@@ -19,9 +19,13 @@ _TOOLS: Final = {"GOOGLE_SEARCH_WEB": Hosted.WEB_SEARCH, "URL_CONTEXT": Hosted.W
 
 
 def read_hosted(item: Json, part_at: At, reading: Reading) -> HostedCall | HostedResult | Native | None:
-    key = next((key for key in HOSTED_KEYS if item.get(key) is not None), None)
-    if key is None:
-        return None
+    for key in HOSTED_KEYS:
+        if item.get(key) is not None:
+            return _read_work(key, item, part_at, reading)
+    return None
+
+
+def _read_work(key: str, item: Json, part_at: At, reading: Reading) -> HostedCall | HostedResult | Native:
     native, at = reading.native(key, item, part_at, "hosted_tool_artifact_omitted"), (part_at, key)
     work = _WORK.read(item[key], at, reading)
     id = fields.string(work, "id", at)

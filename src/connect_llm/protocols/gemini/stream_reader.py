@@ -14,6 +14,7 @@ from ...stream.choice import TEXT, THOUGHT, ChoiceStream
 from ...stream.lifecycle import Lifecycle
 from ...stream.reader import StreamReader
 from ...stream.repeat import DeltaShape
+from .content_reader import CONTENT
 from .grounding_reader import GROUNDING_KEYS, Grounding
 from .response_reader import (
     ANSWER,
@@ -42,7 +43,8 @@ class GeminiStreamReader(StreamReader):
         super().__init__(life, reading)
         self._calls = StreamedCalls(life.buffer, reading)
         self._groundings: dict[ChoiceStream, Grounding] = {}  # what has not been handed over yet
-        self._finishing_parts: tuple[int, list[object]] | None = None  # the latest beside a finish, and their choice
+        self._last_words: dict[ChoiceStream, object] = {}  # what stands beside each finish in this chunk
+        self._earlier_words: dict[ChoiceStream, object] = {}  # and in the latest chunk before it that had any
         self._running: set[ChoiceStream] = set()  # those in which a hosted tool has yet to give its result
         self.unsampled = 1  # chunks are long, and a short answer has too few to pay for a sample
 
@@ -55,6 +57,8 @@ class GeminiStreamReader(StreamReader):
                 life.fail(read_failure(event))
                 return
             chunk = ANSWER.read(event, ROOT, reading)
+        if self._last_words:
+            self._earlier_words, self._last_words = self._last_words, {}
         candidates = fields.array(chunk, "candidates", ROOT)
         if not life.started:
             life.response.head = read_answer_head(chunk)
@@ -70,7 +74,8 @@ class GeminiStreamReader(StreamReader):
     def _read_candidate(self, given: object, at: At) -> LiveText | None:
         """Returns the open text, if the candidate did nothing but add to it."""
         candidate = CANDIDATE.read(given, at, self.reading)
-        items = parts_of(candidate, at, self.reading)
+        text = _lone_text(candidate.get("content"))
+        items = parts_of(candidate, at, self.reading) if text is None else candidate["content"]["parts"]
         stream = self.life.choice(fields.count(candidate, "index", at), at)
         if stream is None:
             return None
@@ -78,25 +83,25 @@ class GeminiStreamReader(StreamReader):
         if finish is not None and finish.reason is FAILED:  # before its calls can leave
             self.life.finish(stream, finish)
             return None
-        if finish is not None and items and not self._is_news(items, at, stream):
-            items = []
-        if stream.finished and items and stream in self._running and stream.choice.finish.reason is STOP:
-            stream.finished = False  # Gemini may put `STOP` beside code, and then run it and go on
+        if finish is not None and items and not self._is_news(items, text, at, stream):
+            items, text = [], None
+        if stream.finished and items and stream.choice.finish.reason is STOP:
+            # Some servers put `STOP` on every chunk. Gemini may put it beside code, and then run that and go on.
+            stream.finished = finish is None and stream not in self._running
         has_grounding = not GROUNDING_KEYS.isdisjoint(candidate)
         if (has_grounding or self.reading.notes.searches) and stream.kept_texts is None and not stream.text_length():
             stream.kept_texts = []  # spans count bytes, and only the text tells how many characters those are
         if has_grounding:
             self.life.buffer.hold(sum(len(dumps(candidate[key])) for key in GROUNDING_KEYS if candidate.get(key)))
             self._grounding(stream).take(candidate)
-        continued = None
-        for index, item in enumerate(items):
-            continued = self._read_part(item, (at, "content", "parts", index), at, stream)
+        continued = self._read_parts(items, at, stream) if text is None else stream.text(TEXT, text, at)
         if "logprobsResult" in candidate:
             stream.logprobs(read_logprobs(candidate, at), at)
+            continued = None
         if finish is None:
             if has_grounding and stream.finished:
                 self._hand_over_grounding(stream)
-            return continued if len(items) == 1 and "logprobsResult" not in candidate else None
+            return continued
         self._calls.end(stream, whole=finish.reason is STOP)
         if self._groundings:
             self._hand_over_grounding(stream)
@@ -122,15 +127,17 @@ class GeminiStreamReader(StreamReader):
             stream.add(part)
         stream.finished = finished
 
-    def _is_news(self, items: list[object], at: At, stream: ChoiceStream) -> bool:
-        """For parts beside a finish reason. Some servers send their last chunk twice, and others put `STOP` on all."""
-        before = self._finishing_parts
-        self._finishing_parts = stream.choice.index, self.reading.values.detach(items, (at, "content", "parts"))
-        if stream.finished and before == self._finishing_parts:
-            return False
-        if stream.choice.finish.reason is STOP:
-            stream.finished = False
-        return True
+    def _is_news(self, items: list[object], text: str | None, at: At, stream: ChoiceStream) -> bool:
+        """For parts beside a finish reason, since some servers send their last chunk twice."""
+        words = self.reading.values.detach(items, (at, "content", "parts")) if text is None else text
+        self._last_words[stream] = words
+        return not (stream.finished and words == self._earlier_words.get(stream))
+
+    def _read_parts(self, items: list[object], at: At, stream: ChoiceStream) -> LiveText | None:
+        continued = None
+        for index, item in enumerate(items):
+            continued = self._read_part(item, (at, "content", "parts", index), at, stream)
+        return continued if len(items) == 1 else None
 
     def _read_part(self, item: object, at: At, candidate_at: At, stream: ChoiceStream) -> LiveText | None:
         if isinstance(item, dict) and "text" not in item and self._calls.take_piece(item, at, stream):
@@ -153,3 +160,13 @@ class GeminiStreamReader(StreamReader):
         for stream in self.life.choices.values():
             self._calls.end(stream, whole=False)
             self._hand_over_grounding(stream)
+
+
+def _lone_text(content: object) -> str | None:
+    """The text of a content that has nothing else. It needs no `Part` and no copy, which saves short streams 5%."""
+    parts = content.get("parts") if type(content) is dict and CONTENT.known.issuperset(content) else None
+    if type(parts) is list and len(parts) == 1:
+        part = parts[0]
+        if type(part) is dict and len(part) == 1 and type(text := part.get("text")) is str:
+            return text
+    return None

@@ -55,11 +55,12 @@ class StreamedCalls:
             return False
         piece, piece_at = _PIECE.camel(item["functionCall"]), (at, "functionCall")
         goes_on = piece.get("partialArgs") or piece.get("willContinue")
+        if piece.get("name") and not goes_on:
+            self.end(stream, whole=True)
+            return False
         state = read_signature(item, at, self._reading)
         if piece.get("name"):
             self.end(stream, whole=True)
-            if not goes_on:
-                return False
             self._begin(piece, state, piece_at, stream)
         elif stream in self._unfinished:
             self._sign(self._unfinished[stream], state)
