@@ -8,13 +8,11 @@ from ..common.endpoint import Counting, Endpoint, Operation, Outgoing, Path, Pla
 from ..common.framing import ArrayWriter, FrameWriter, SseWriter
 from ..common.weights import Weights
 from ..google_common import endpoint as google
+from .spelling import MEDIA_KEYS, spellings
 
 _MODEL = "/models/(?P<model>.+)"
 _VERTEX_MODEL = "/publishers/google/models/{model}"
-_MEDIA_KEYS = ("inlineData", "inline_data", "fileData", "file_data")
-_VERTEX_COUNTS = frozenset(  # the SDK's CountTokensConfig
-    {"contents", "tools", "systemInstruction", "system_instruction", "generationConfig", "generation_config"}
-)
+_VERTEX_COUNTS = spellings("contents", "tools", "systemInstruction", "generationConfig")  # the SDK's CountTokensConfig
 
 
 def _writer(query: Mapping[str, str] | None) -> FrameWriter:
@@ -74,15 +72,15 @@ ENDPOINT = Endpoint(
         ),
     },
     counting=Counting(
-        request_keys=_VERTEX_COUNTS | {"toolConfig", "tool_config", "cachedContent", "cached_content"},
+        request_keys=_VERTEX_COUNTS | spellings("toolConfig", "cachedContent"),
         count_key="totalTokens",
         unwrap=_unwrap,
     ),
     weights=Weights(
         prompt_keys=("systemInstruction", "system_instruction", "contents"),
-        unread_keys=frozenset({"role", "id", "thoughtSignature", "thought_signature"}),
-        json_keys=frozenset({"parameters", "parametersJsonSchema", "parameters_json_schema", "args", "response"}),
-        media=lambda part: google.MEDIA_TOKENS if any(key in part for key in _MEDIA_KEYS) else 0,
+        unread_keys=spellings("role", "id", "thoughtSignature"),
+        json_keys=spellings("parameters", "parametersJsonSchema", "args", "response"),
+        media=lambda part: 0 if MEDIA_KEYS.isdisjoint(part) else google.MEDIA_TOKENS,
         text_scale=1.0,
         json_scale=1.1,
         per_request=0,

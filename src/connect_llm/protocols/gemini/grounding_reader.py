@@ -136,10 +136,8 @@ class Grounding:
 def _read_chunk(chunk: Json, at: At) -> WebPage | Document:
     for kind in _CHUNK_KINDS:
         if chunk.get(kind):
-            break
-    else:
-        kind = "web"
-    return _read_source(_INNER.camel(fields.mapping(chunk, kind, at)), (at, kind))
+            return _read_source(_INNER.camel(fields.mapping(chunk, kind, at)), (at, kind))
+    return _read_source(fields.mapping(chunk, "web", at), (at, "web"))
 
 
 def _read_source(given: Json, at: At) -> WebPage | Document:

@@ -46,9 +46,8 @@ class PartialArguments:
 
     def _make_room(self, path: str, at: At) -> _Place:
         """Follow a path, and make the objects and arrays on the way."""
-        keys = [
-            int(index) if index else bare or single or double for bare, index, single, double in _STEP.findall(path)
-        ]
+        steps = _STEP.findall(path)
+        keys = [int(index) if index else bare or single or double for bare, index, single, double in steps]
         if not 0 < len(keys) <= self._max_depth:
             raise invalid((at, "jsonPath"), "expected a JSON path within the nesting limit")
         place = _open(self._arguments, keys[0], at)

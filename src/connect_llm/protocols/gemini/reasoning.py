@@ -60,7 +60,6 @@ def _write_thinking(thinking: Thinking, body: Json) -> None:
 
 
 def clear_reasoning(body: Json) -> None:
-    config = body.get(config_key(body))
-    if isinstance(config, dict):
-        config.pop("thinkingConfig", None)
-        config.pop("thinking_config", None)
+    config = fields.object_at(body, config_key(body))
+    config.pop("thinkingConfig", None)
+    config.pop("thinking_config", None)

@@ -1,6 +1,6 @@
 """Fitting a copied request to another model."""
 
-from ...core.fields import dicts_in
+from ...core.fields import dicts_in, object_at
 from ...core.paths import At, Json
 from ...request.history import FILLER
 from ..common.refit import Refit
@@ -8,15 +8,14 @@ from ..google_common.signatures import placeholder_for
 from .content_reader import read_part
 from .reasoning import clear_reasoning, config_key, read_reasoning, write_reasoning
 from .request_writer import OUTLETS
-from .spelling import either, snake_case, spellings
+from .spelling import CALL_KEYS, MEDIA_KEYS, either, snake_case, spellings
 from .wire import SETTING_KEYS
 
 _SETTING_KEYS = SETTING_KEYS | {snake_case(key): name for key, name in SETTING_KEYS.items()}
 _FUNCTIONS = spellings("functionDeclarations")
 _HOSTED = spellings("googleSearch", "urlContext", "codeExecution")
-_CALL = spellings("functionCall")
-_MEDIA = spellings("inlineData", "fileData")
 _FLAG = "includeServerSideToolInvocations"
+_FLAG_KEYS = spellings(_FLAG)
 
 
 def refit_request(body: Json, refit: Refit) -> None:
@@ -31,24 +30,23 @@ def refit_request(body: Json, refit: Refit) -> None:
     refit.reasoning(body, read_reasoning, clear_reasoning, write_reasoning)
 
 
-def _object(holder: Json, camel: str) -> Json:
-    value = holder.get(camel) or holder.get(snake_case(camel))
-    return value if isinstance(value, dict) else {}
+def _object(holder: Json, camel: str, snake: str) -> Json:
+    return object_at(holder, camel if holder.get(camel) else snake)
 
 
 def _refit_tools(body: Json, refit: Refit) -> None:
     tools, key = dicts_in(body, "tools"), either(body, "toolConfig", "tool_config")
-    config, rules = _object(body, "toolConfig"), refit.rules
+    config, rules = _object(body, "toolConfig", "tool_config"), refit.rules
     has_functions = any(not _FUNCTIONS.isdisjoint(tool) for _, tool in tools)
     has_hosted = any(not _HOSTED.isdisjoint(tool) for _, tool in tools)
-    calling = _object(config, "functionCallingConfig")
-    if has_hosted and has_functions and rules.search_needs_flag and spellings(_FLAG).isdisjoint(config):
+    calling = _object(config, "functionCallingConfig", "function_calling_config")
+    if has_hosted and has_functions and rules.search_needs_flag and _FLAG_KEYS.isdisjoint(config):
         body[key] = config | {_FLAG: True}
         if calling.get("mode") == "AUTO":  # which is refused beside the flag
             calling["mode"] = "VALIDATED"
         refit.job.report("parameter_adjusted", key, f"this model needs {_FLAG} for its own tools beside functions")
     elif not rules.search_with_functions:
-        for flag in spellings(_FLAG).intersection(config):
+        for flag in _FLAG_KEYS.intersection(config):
             del config[flag]
             refit.job.report_key("unsupported_request_field", key, flag)
     if _must_be_auto(calling.get("mode"), key, refit):
@@ -68,19 +66,19 @@ def _refit_contents(body: Json, refit: Refit) -> None:
     contents = dicts_in(body, "contents")
     for index, content in contents:
         at = ("contents", index)
-        if any(not _MEDIA.isdisjoint(part) for _, part in dicts_in(content, "parts")):
+        if any(not MEDIA_KEYS.isdisjoint(part) for _, part in dicts_in(content, "parts")):
             refit.parts(content, "parts", at, read_part, {})
         if content.get("role") == "model":
             _sign_first_call(content, at, refit)
     for index, last in contents[-1:]:
-        speaks = last.get("role") == "model" and all(_CALL.isdisjoint(part) for _, part in dicts_in(last, "parts"))
+        speaks = last.get("role") == "model" and all(CALL_KEYS.isdisjoint(part) for _, part in dicts_in(last, "parts"))
         if speaks and refit.needs_user_turn(("contents", index)):
             body["contents"].append({"role": "user", "parts": [{"text": FILLER}]})
 
 
 def _sign_first_call(content: Json, at: At, refit: Refit) -> None:
     for index, part in dicts_in(content, "parts"):
-        if not _CALL.isdisjoint(part):
+        if not CALL_KEYS.isdisjoint(part):
             key = either(part, "thoughtSignature", "thought_signature")
             if not part.get(key) and (placeholder := placeholder_for((at, "parts", index), refit.rules, refit.job)):
                 part[key] = placeholder

@@ -3,17 +3,16 @@
 from typing import Final
 
 from ...core.conversion import Conversion
-from ...core.paths import Json
+from ...core.paths import ROOT, Json
 from ...ir.parts import SIGNATURE, Call, File, State, Text
-from ...ir.request import FittedRequest, OutputFormat, Result, Round
+from ...ir.request import FittedRequest, Mode, OutputFormat, Result, Round, Tool, ToolChoice
 from ...ir.roles import ASSISTANT
 from ..common import settings
 from ..google_common import accepted
 from ..google_common.labels import write_labels
 from ..google_common.signatures import placeholder_for
 from .content_writer import write_file, write_part
-from .tiers import write_tier
-from .tools_writer import write_tools
+from .hosted_tools import write_hosted
 from .wire import SETTING_KEYS
 
 OUTLETS: Final = settings.setting_outlets(
@@ -26,6 +25,8 @@ OUTLETS: Final = settings.setting_outlets(
     frequency_penalty=settings.penalty_range,
     top_logprobs=settings.beside_logprobs,
 )
+_TIERS: Final = {"default": "standard", "flex": "flex", "priority": "priority", "fast": "priority"}  # by OpenAI's name
+_AUTO: Final = ToolChoice(Mode.AUTO, ROOT)
 
 
 def write_request(request: FittedRequest, job: Conversion) -> Json:
@@ -34,9 +35,9 @@ def write_request(request: FittedRequest, job: Conversion) -> Json:
         parts = [write_part(part) for message in request.system for part in message.parts]
         body["systemInstruction"] = {"parts": parts}
     if request.tools or request.hosted:
-        write_tools(request, body, job)
+        _write_tools(request, body, job)
     if request.settings:
-        write_tier(request, body, job)
+        _write_tier(request, body, job)
         write_labels(request, body, job)
         if "safety" in request.settings:
             body["safetySettings"] = request.settings.pop("safety").value
@@ -89,6 +90,46 @@ def _write_result(call: Call, result: Result) -> Json:
     if files:
         reply["parts"] = files
     return {"functionResponse": reply}
+
+
+def _write_tools(request: FittedRequest, body: Json, job: Conversion) -> None:
+    choice = request.choice
+    if request.tools:
+        body["tools"] = [{"functionDeclarations": list(map(_write_function, request.tools))}]
+        # A hosted tool beside functions is refused without this flag, and the flag is refused in the mode AUTO.
+        needs_flag = bool(request.hosted) and request.rules.search_needs_flag
+        validated = accepted.is_strict(request, job) or needs_flag
+        if choice is not None or validated:
+            body["toolConfig"] = {"functionCallingConfig": _write_choice(choice or _AUTO, validated)}
+        if needs_flag:
+            body["toolConfig"]["includeServerSideToolInvocations"] = True
+    if request.hosted:
+        body.setdefault("tools", []).extend(map(write_hosted, request.hosted))
+
+
+def _write_function(tool: Tool) -> Json:
+    written = {"name": tool.name, "description": tool.description, "parametersJsonSchema": tool.schema}
+    if not tool.description:
+        del written["description"]
+    return written
+
+
+def _write_choice(choice: ToolChoice, validated: bool) -> Json:
+    """A list of names is taken only in the modes ANY and VALIDATED."""
+    if choice.mode is Mode.NONE:
+        return {"mode": "NONE"}
+    mode = "ANY" if choice.mode is Mode.REQUIRED else "VALIDATED" if validated or choice.allowed else "AUTO"
+    names = [key.name for key in choice.allowed]
+    return {"mode": mode, "allowedFunctionNames": names} if names else {"mode": mode}
+
+
+def _write_tier(request: FittedRequest, body: Json, job: Conversion) -> None:
+    """It stands at the top of the body, so it is taken out of the settings that go into the config."""
+    if (tier := request.settings.pop("service_tier", None)) is not None:
+        if tier.value in _TIERS:
+            body["serviceTier"] = _TIERS[tier.value]
+        else:
+            settings.report_setting("service_tier", tier.value, tier.at, "is not one that the target has", job)
 
 
 def _write_config(request: FittedRequest, job: Conversion) -> Json:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from ...core.conversion import Conversion
-from ...core.fields import count, dicts_in
+from ...core.fields import count, dicts_in, object_at
 from ...core.paths import ROOT, Json
 from ...ir.response import Response
 from ...ir.stream import Buffer, StreamWriter
 from ..common.joiner import Joiner
-from .spelling import spellings
+from .spelling import CALL_KEYS, spellings
 from .wire import FINISH_REASONS
 
 _USAGE_KEYS = spellings("usageMetadata")
@@ -17,7 +17,8 @@ _NAME_KEYS = spellings("responseId", "modelVersion")
 _ANSWER_SKIPS = _USAGE_KEYS | _NAME_KEYS | {"candidates"}
 _CANDIDATE_SKIPS = spellings("index", "content", "finishReason", "logprobsResult", "citationMetadata")
 _CITATION_KEYS = spellings("citationMetadata")  # a chunk has only the new ones, so they add up
-_CALL_KEYS = spellings("functionCall")
+_FEEDBACK_KEYS = spellings("promptFeedback")
+_FINISH_KEYS = spellings("finishReason")
 _PLAIN_KEYS = frozenset({"text", "thought"})
 _CANDIDATE_COST = 500  # against the buffer's limit
 
@@ -38,14 +39,12 @@ class GeminiJoiner(Joiner):
             candidate = self.candidates[index]
             self.keep_fields(candidate, item, _CANDIDATE_SKIPS)
             for key in _CITATION_KEYS.intersection(item):
-                self._add_citations(candidate.setdefault("citationMetadata", {}), item[key])
+                known = candidate.setdefault("citationMetadata", {})
+                for name, citations in object_at(item, key).items():
+                    if isinstance(citations, list):
+                        self.extend(known, name, citations)
             for _, part in dicts_in(item.get("content") or {}, "parts"):
                 self._add_part(self.parts[index], part)
-
-    def _add_citations(self, known: Json, given: object) -> None:
-        for key, value in given.items() if isinstance(given, dict) else ():
-            if isinstance(value, list):
-                self.extend(known, key, value)
 
     def _add_part(self, parts: list[Json], part: Json) -> None:
         """Only plain texts are joined: Google says never to merge a signed part with another."""
@@ -69,7 +68,7 @@ class GeminiJoiner(Joiner):
 def _outline(parts: list[Json]) -> list[object]:
     """The text and the calls of some parts, for comparing."""
     text = "".join([part["text"] for part in parts if isinstance(part.get("text"), str)])
-    calls = [part[key] for part in parts for key in _CALL_KEYS if isinstance(part.get(key), dict)]
+    calls = [part[key] for part in parts for key in CALL_KEYS if isinstance(part.get(key), dict)]
     return [text, *([call.get("name"), call.get("args") or {}, call.get("willContinue") or False] for call in calls)]
 
 
@@ -81,9 +80,9 @@ def split_answer(body: Json, read: Response, writer: StreamWriter) -> Iterator[J
     """A response has the shape of a chunk. It needs only a finish reason, which tells clients that it is whole."""
     skipped = _NAME_KEYS if writer.include_usage else _NAME_KEYS | _USAGE_KEYS
     chunk = {key: value for key, value in body.items() if key not in skipped}
-    if not (chunk.get("candidates") or chunk.keys() & spellings("promptFeedback")):
+    if not chunk.get("candidates") and _FEEDBACK_KEYS.isdisjoint(chunk):
         chunk["candidates"] = [{"content": {"role": "model", "parts": [{"text": ""}]}}]
     for index, candidate in dicts_in(chunk, "candidates"):
-        if not any(map(candidate.get, spellings("finishReason"))):
+        if not any(map(candidate.get, _FINISH_KEYS)):
             candidate["finishReason"] = FINISH_REASONS.get(read.choices[index].finish.reason, "STOP")
     yield chunk | {"responseId": read.head.id, "modelVersion": read.head.model}

@@ -5,7 +5,7 @@ from typing import Final
 
 from ...calls.ids import shorten_tagged
 from ...core.conversion import Conversion
-from ...core.fields import dicts_in, mapping
+from ...core.fields import dicts_in, mapping, object_at
 from ...core.paths import ROOT, At, Json
 from ...ir.parts import SIGNATURE
 from ...models import ModelRules
@@ -15,20 +15,20 @@ from ...request.limit import cap_in_place
 from ..google_common.signatures import placeholder_for
 from .hosted_parts import CODE_KEYS, disown
 from .reasoning import config_key
-from .spelling import either, spellings
+from .spelling import CALL_KEYS, either, spellings
 from .wire import ANSWER_TRAITS
 
 ENDING_KEYS: Final = spellings("candidates", "index", "finishReason", "promptFeedback", "blockReason")
-_CALL_KEYS: Final = spellings("functionCall")
+_SIGNATURE_KEYS: Final = spellings("thoughtSignature")
 _KEYS_WITH_IDS: Final = spellings("functionCall", "functionResponse")
 
 
 def adjust_request(body: Json, rules: ModelRules, job: Conversion) -> None:
     emptied = []
     for index, content in dicts_in(body, "contents"):
-        _restore_parts(content, ("contents", index), job)
-        if content.get("role") == "model" and (slots := open_slots(_slots(content, ("contents", index)), job)):
-            _drop_reasoning(content, slots, rules, job)
+        slots = _restore_parts(content, ("contents", index), job)
+        if slots and content.get("role") == "model" and (foreign := open_slots(slots, job)):
+            _drop_reasoning(content, foreign, rules, job)
             if not content["parts"]:
                 emptied.append(content)
     if emptied:
@@ -41,31 +41,36 @@ def adjust_request(body: Json, rules: ModelRules, job: Conversion) -> None:
 
 def answer_state(payload: Json) -> Iterator[Slot]:
     for _, candidate in dicts_in(payload, "candidates"):
-        if isinstance(candidate.get("content"), dict):
-            yield from _slots(candidate["content"], ROOT)
+        for index, part in dicts_in(object_at(candidate, "content"), "parts"):
+            if not _SIGNATURE_KEYS.isdisjoint(part):
+                yield _slot(part, ("parts", index))
 
 
-def _slots(content: Json, at: At) -> Iterator[Slot]:
-    for index, part in dicts_in(content, "parts"):
-        key = either(part, "thoughtSignature", "thought_signature")
-        if key in part:
-            owner = Owner.NEXT_TEXT if _CALL_KEYS.isdisjoint(part) else Owner.NEXT_CALL
-            yield Slot(part, key, (at, "parts", index), SIGNATURE, Owner.OWN_BLOCK if part.get("thought") else owner)
+def _slot(part: Json, at: At) -> Slot:
+    owner = Owner.NEXT_TEXT if CALL_KEYS.isdisjoint(part) else Owner.NEXT_CALL
+    key = either(part, "thoughtSignature", "thought_signature")
+    return Slot(part, key, at, SIGNATURE, Owner.OWN_BLOCK if part.get("thought") else owner)
 
 
-def _drop_reasoning(content: Json, emptied: list[Slot], rules: ModelRules, job: Conversion) -> None:
+def _drop_reasoning(content: Json, foreign: list[Slot], rules: ModelRules, job: Conversion) -> None:
     """The thoughts beside another upstream's state are that upstream's too, and an empty text only carried it."""
-    for slot in emptied:
+    for slot in foreign:
         if slot.owner is Owner.NEXT_CALL and (placeholder := placeholder_for(slot.at, rules, job)):
             slot.holder[slot.key] = placeholder
     parts = [part for _, part in dicts_in(content, "parts")]
     content["parts"] = [part for part in parts if not part.get("thought") and part not in ({}, {"text": ""})]
 
 
-def _restore_parts(content: Json, at: At, job: Conversion) -> None:
+def _restore_parts(content: Json, content_at: At, job: Conversion) -> list[Slot]:
+    """Undo the code parts and the ids that we made for the client. Returns where the content has signatures."""
+    slots = []
     for index, part in dicts_in(content, "parts"):
+        at = (content_at, "parts", index)
         if not CODE_KEYS.isdisjoint(part):
-            disown(part, (at, "parts", index), job)
+            disown(part, at, job)
         for key in _KEYS_WITH_IDS.intersection(part):
             if isinstance(part[key], dict):
-                shorten_tagged(part[key], "id", (at, "parts", index, key), ANSWER_TRAITS.ids, job)
+                shorten_tagged(part[key], "id", (at, key), ANSWER_TRAITS.ids, job)
+        if not _SIGNATURE_KEYS.isdisjoint(part):
+            slots.append(_slot(part, at))
+    return slots

@@ -52,6 +52,10 @@ def spellings(*keys: str) -> frozenset[str]:
     return frozenset({*keys, *map(snake_case, keys)})
 
 
+CALL_KEYS: Final = spellings("functionCall")
+MEDIA_KEYS: Final = spellings("inlineData", "fileData")
+
+
 def either(holder: Json, camel: str, snake: str) -> str:
     """The spelling of a key that this object uses."""
     return snake if snake in holder and holder.get(camel) is None else camel

@@ -3,7 +3,7 @@
 from typing import Final
 
 from ...core.counts import USES_KEY, Counts
-from ...core.fields import count, dicts_in, mapping
+from ...core.fields import count, dicts_in, mapping, object_at
 from ...core.format import Format
 from ...core.paths import ROOT, Json
 from ...core.usage import UsageFormat
@@ -30,8 +30,7 @@ def _count_searches(answer: Json) -> int:
     """Google bills each query that is not empty: https://ai.google.dev/gemini-api/docs/google-search#pricing."""
     searches = 0
     for _, candidate in dicts_in(answer, "candidates"):
-        grounding = candidate.get("groundingMetadata")
-        if isinstance(grounding, dict) and isinstance(queries := grounding.get("webSearchQueries"), list):
+        if isinstance(queries := object_at(candidate, "groundingMetadata").get("webSearchQueries"), list):
             searches += sum(map(bool, queries))
     return searches
 
