@@ -11,20 +11,13 @@ from ...ir.parts import Citation, Document, Hosted, HostedCall, HostedResult, We
 from ...ir.reading import Reading, Shape
 
 _OMITTED: Final = "hosted_tool_artifact_omitted"
-_TOOLS: Final = {  # by a tool's name
-    "web_search": Hosted.WEB_SEARCH,
-    "web_fetch": Hosted.WEB_FETCH,
-    "code_execution": Hosted.CODE,
-    "bash_code_execution": Hosted.CODE,
-    "text_editor_code_execution": Hosted.CODE,
+_TOOLS: Final = {  # by a tool's name: its kind, the key of its input, and the language of that
+    "web_search": (Hosted.WEB_SEARCH, "query", ""),
+    "web_fetch": (Hosted.WEB_FETCH, "url", ""),
+    "code_execution": (Hosted.CODE, "code", "python"),
+    "bash_code_execution": (Hosted.CODE, "command", "bash"),
+    "text_editor_code_execution": (Hosted.CODE, "", ""),
 }
-_INPUT_KEYS: Final = {
-    "web_search": "query",
-    "web_fetch": "url",
-    "code_execution": "code",
-    "bash_code_execution": "command",
-}
-_LANGUAGES: Final = {"code_execution": "python", "bash_code_execution": "bash"}
 _BLOCK: Final = Shape(
     {"type", "id", "name", "input", "tool_use_id", "content", "caller"},
     codes={"cache_control": "cache_control_omitted"},
@@ -39,23 +32,24 @@ def read_hosted(block: Json, at: At, reading: Reading) -> HostedCall | HostedRes
     if name not in _TOOLS or name == kind:  # the second: its type is not that of a result
         return None
     reading.set_aside(block, _BLOCK, at)
-    part = _read_call(name, block, at, reading) if is_call else _read_result(_TOOLS[name], block, at, reading)
+    part = _read_call(name, block, at, reading) if is_call else _read_result(name, block, at, reading)
     part.native = reading.native(kind, block, at, _OMITTED)
     return part
 
 
 def _read_call(name: str, block: Json, at: At, reading: Reading) -> HostedCall:
+    tool, key, language = _TOOLS[name]
     given, where = fields.mapping(block, "input", at), (at, "input")
-    call = HostedCall(_TOOLS[name], fields.string(block, "id", at), [], at)
-    text = given.get(_INPUT_KEYS.get(name, ""))
-    if isinstance(text, str):
-        call.inputs, call.language = [text], _LANGUAGES.get(name, "")
+    call = HostedCall(tool, fields.string(block, "id", at), [], at)
+    if isinstance(text := given.get(key), str):
+        call.inputs, call.language = [text], language
     elif given:  # the editor takes a command with several fields
         call.inputs, call.language = [reading.values.dumps(reading.values.own(given, where))], "json"
     return call
 
 
-def _read_result(tool: Hosted, block: Json, at: At, reading: Reading) -> HostedResult:
+def _read_result(name: str, block: Json, at: At, reading: Reading) -> HostedResult:
+    tool, _, _ = _TOOLS[name]
     result = HostedResult(tool, fields.string(block, "tool_use_id", at), at)
     if isinstance(block.get("content"), list):
         result.pages = [_read_page(*found) for found in fields.mappings(block, "content", at)]

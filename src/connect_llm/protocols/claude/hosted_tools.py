@@ -13,8 +13,7 @@ from ...models.rules import ModelRules
 from ..common import hosted
 from ..common.marks import read_mark
 
-NAMES: Final = {Hosted.WEB_SEARCH: "web_search", Hosted.WEB_FETCH: "web_fetch", Hosted.CODE: "code_execution"}
-KINDS: Final = {name: kind for kind, name in NAMES.items()}
+KINDS: Final = {kind.value: kind for kind in Hosted}  # the IR has Claude's names
 # The versions that every model with the tool takes. None needs a beta: the SDK has them in `ToolUnionParam`.
 _TYPES: Final = {Hosted.WEB_FETCH: "web_fetch_20250910", Hosted.CODE: "code_execution_20250825"}
 _TOOL: Final = Shape(
@@ -28,11 +27,11 @@ _TOOL: Final = Shape(
 def hosted_support(rules: ModelRules) -> dict[Hosted, HostedSupport]:
     limits = (*hosted.DOMAIN_LISTS, HostedOption.MAX_USES)
     options = {Hosted.WEB_SEARCH: (*limits, HostedOption.LOCATION), Hosted.WEB_FETCH: limits, Hosted.CODE: ()}
-    return {kind: HostedSupport(options[kind], NAMES[kind], both_domain_lists=False) for kind in hosted.kinds_of(rules)}
+    return {kind: HostedSupport(options[kind], kind.value, both_domain_lists=False) for kind in hosted.kinds_of(rules)}
 
 
 def read_hosted(kind: Hosted, config: Json, at: At, position: int, request: Request, reading: Reading) -> None:
-    key = ToolKey(fields.string(config, "name", at) or NAMES[kind])
+    key = ToolKey(fields.string(config, "name", at) or kind.value)
     tool = HostedTool(kind, config, at, key, position)
     reading.set_aside(config, _TOOL, at)
     read_mark(config, at, reading)  # the IR has no place for it, so it is reported as unwritten
@@ -44,7 +43,7 @@ def read_hosted(kind: Hosted, config: Json, at: At, position: int, request: Requ
 
 def write_hosted(tool: HostedTool, job: Conversion) -> Json:
     version = _TYPES.get(tool.kind) or job.options.claude_web_search_version
-    written: Json = {"type": version, "name": NAMES[tool.kind], **hosted.write_domains(tool)}
+    written: Json = {"type": version, "name": tool.kind.value, **hosted.write_domains(tool)}
     if tool.location:
         written["user_location"] = {"type": "approximate", **tool.location}
     if tool.max_uses:

@@ -34,19 +34,16 @@ def _write_outcome(result: HostedResult) -> Json | list[Json]:
     if result.error:
         return {"type": f"{result.tool}_tool_result_error", "error_code": "unavailable"}
     if result.tool is Hosted.WEB_SEARCH:
-        return [
-            {
-                "type": "web_search_result",
-                "url": page.url,
-                "title": page.title or page.url,
-                "encrypted_content": OUR_MARK,
-            }
-            for page in result.pages
-        ]
+        return list(map(_write_page, result.pages))
     page = result.pages[0] if result.pages else WebPage("")
     source = {"type": "text", "media_type": "text/plain", "data": result.output}
     document = {"type": "document", "source": source, "title": page.title or None}
     return {"type": "web_fetch_result", "url": page.url, "content": document}
+
+
+def _write_page(page: WebPage) -> Json:
+    title = page.title or page.url
+    return {"type": "web_search_result", "url": page.url, "title": title, "encrypted_content": OUR_MARK}
 
 
 def write_citation(citation: Citation) -> Json:
@@ -79,8 +76,6 @@ def disown(block: Json, at: At, job: Conversion) -> None:
         mark = {"cache_control": block["cache_control"]} if "cache_control" in block else {}
         block.clear()
         block.update(type="text", text=retold([part], at, job), **mark)
-    elif any(
-        is_ours(cited.get("encrypted_index") or cited.get("file_id")) for _, cited in dicts_in(block, "citations")
-    ):
+    elif any(is_ours(each.get("encrypted_index") or each.get("file_id")) for _, each in dicts_in(block, "citations")):
         del block["citations"]
         job.report("citations_omitted", (at, "citations"), "Claude takes back only the citations that it issued")

@@ -8,17 +8,15 @@ from ...core.errors import invalid, wrong_type
 from ...core.paths import ROOT, At, Json
 from ...ir.parts import Part, Text
 from ...ir.reading import Reading, Shape
-from ...ir.request import Message, OutputFormat, Request, Result, StoredHistory
+from ...ir.request import Given, Message, OutputFormat, Request, Result, StoredHistory
 from ...ir.roles import ASSISTANT, SYSTEM, USER, Role
 from ..common.layout import Layout
 from ..common.marks import CACHE_CONTROL, MARK_KEYS, read_mark, read_request_mark
 from ..common.settings import limit_reader, setting_reader, setting_readers
 from .content_reader import read_block, read_content
-from .mcp_servers import read_mcp_servers
 from .reasoning import read_reasoning
-from .tiers import read_tier
 from .tool_changes import Change, ToolChanges
-from .tools_reader import read_choice, read_tools
+from .tools_reader import read_choice, read_mcp_servers, read_tools
 from .wire import SETTING_KEYS
 
 _DEFAULTS: Final = {"status": "completed", "clear_at": "never"}
@@ -71,7 +69,7 @@ def _read_prompt(
         if kind == "tool_result":
             items.append(_read_result(block, block_at, reading))
         elif kind == "tool_addition" or kind == "tool_removal":
-            changes.append(Change(block, block_at))
+            changes.append((block, block_at))
         else:
             parts += read_block(block, block_at, reading)
     if parts:
@@ -113,6 +111,19 @@ def _read_metadata(payload: Json, request: Request, reading: Reading) -> None:
     _read_user_id(metadata, request, reading)
 
 
+def _read_tier(payload: Json, request: Request, reading: Reading) -> None:
+    """The IR has OpenAI's names for tiers. Fast mode is its `priority`, and counts before the tier."""
+    tier, speed = fields.string(payload, "service_tier", ROOT), fields.string(payload, "speed", ROOT)
+    if speed == "fast":
+        request.settings["service_tier"] = Given("priority", "speed")
+    elif speed not in ("", "standard"):
+        reading.set_aside_key("speed", ROOT)
+    if tier == "standard_only" and speed != "fast":
+        request.settings["service_tier"] = Given("default", "service_tier")
+    elif tier not in ("", "auto"):
+        reading.set_aside_key("service_tier", ROOT)
+
+
 def _read_output_config(payload: Json, request: Request, reading: Reading) -> None:
     config = fields.mapping(payload, "output_config", ROOT)
     reading.set_aside(config, _OUTPUT_CONFIG, "output_config")
@@ -144,8 +155,8 @@ _LAYOUT: Final = Layout(
         "output_format": _read_output_format,
         "metadata": _read_metadata,
         "thread": _read_thread,
-        "service_tier": read_tier,
-        "speed": read_tier,
+        "service_tier": _read_tier,
+        "speed": _read_tier,
     },
     read_apart=("model", "max_tokens", "messages", "stream", CACHE_CONTROL),
     codes={},

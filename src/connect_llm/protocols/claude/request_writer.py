@@ -5,7 +5,7 @@ from typing import Final
 
 from ...core.conversion import Conversion
 from ...core.digest import digest
-from ...core.paths import Json
+from ...core.paths import At, Json
 from ...ir.request import FittedRequest, Mode, Result, Round, Tool, ToolChoice
 from ...ir.roles import ASSISTANT, USER, Role
 from ...models.rules import ModelRules
@@ -15,18 +15,13 @@ from ..common.hosted import insert_hosted
 from ..common.marks import CACHE_CONTROL, CACHE_CONTROL_LIFETIMES, write_mark
 from ..common.settings import report_setting, setting_outlets, stop_sequences, within, write_settings
 from .content_writer import write_parts
-from .hosted_tools import NAMES, write_hosted
-from .tiers import fit_tier
+from .hosted_tools import write_hosted
 from .wire import SETTING_KEYS
 
 _ROLE_WORDS: Final = {role: role.value for role in Role}
-OUTLETS: Final = setting_outlets(
-    SETTING_KEYS | {"service_tier": "service_tier"},
-    service_tier=fit_tier,
-    temperature=within(0, 1),
-    top_p=within(0, 1),
-    stop=stop_sequences(most=None, blank=False),
-)
+# By OpenAI's name: https://platform.claude.com/docs/en/api/service-tiers. `auto` uses priority capacity, if any.
+_STANDARD, _AUTO = "standard_only", "auto"
+_TIERS: Final = {"default": _STANDARD, "flex": _STANDARD, "priority": _AUTO, "fast": _AUTO, "scale": _AUTO}
 # Claude refuses a user id that is longer, or that looks like an e-mail address or a phone number.
 _LONGEST_USER_ID: Final = 256
 _PERSONAL: Final = re.compile(r".*@.*|\+?[\d\s().-]{7,}", re.DOTALL)
@@ -126,7 +121,7 @@ def _write_choice(choice: ToolChoice | None, one_call: bool) -> Json:
     elif choice.mode is Mode.NONE:
         return {"type": "none"}  # this type takes no other key
     elif choice.hosted:
-        written = {"type": "tool", "name": NAMES[choice.hosted[0].kind]}
+        written = {"type": "tool", "name": choice.hosted[0].kind.value}
     else:
         written = {"type": "tool", "name": choice.allowed[0].name} if choice.allowed else {"type": "any"}
     if one_call:
@@ -149,3 +144,23 @@ def _add_automatic_marks(body: Json) -> None:
     if shared := body.get("system") or body.get("tools"):
         shared[-1][CACHE_CONTROL] = {"type": "ephemeral"}
     body[CACHE_CONTROL] = {"type": "ephemeral"}
+
+
+def _fit_tier(tier: str, at: At, request: FittedRequest, job: Conversion) -> str | None:
+    """We never ask for fast mode, which few models have."""
+    if not request.rules.service_tiers or tier not in _TIERS:
+        if tier != "default":
+            report_setting("service_tier", tier, at, "is not one that the target has", job)
+        return None
+    if tier != "default":
+        job.report("parameter_adjusted", at, f"the service tier became {_TIERS[tier]}, the nearest that Claude has")
+    return _TIERS[tier]
+
+
+OUTLETS: Final = setting_outlets(
+    SETTING_KEYS | {"service_tier": "service_tier"},
+    service_tier=_fit_tier,
+    temperature=within(0, 1),
+    top_p=within(0, 1),
+    stop=stop_sequences(most=None, blank=False),
+)

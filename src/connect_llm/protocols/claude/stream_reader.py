@@ -45,9 +45,6 @@ class _OpenBlock:
         self.citations: list[Citation] = []  # they come before the text, and span all of it
         self.pieces: dict[str, LivePart] = {}  # by key, the deltas that we pass on only once whole
 
-    def joined(self, key: str) -> str:
-        return self.pieces[key].text() if key in self.pieces else ""
-
 
 class ClaudeStreamReader(StreamReader):
     def __init__(self, life: Lifecycle, reading: Reading) -> None:
@@ -172,7 +169,9 @@ class ClaudeStreamReader(StreamReader):
         if block is None:
             return
         stream, part = self.life.first(), block.part
-        for kept in block.pieces.values():
+        joined: Json = {}
+        for key, kept in block.pieces.items():
+            joined[key] = kept.text()
             self.life.buffer.release(kept.size)
         if incomplete:
             self.reading.report("response_content_omitted", "incomplete", "the upstream gave up a block before its end")
@@ -181,16 +180,16 @@ class ClaudeStreamReader(StreamReader):
                 _abandon(block.call)
             stream.end_call(block.call)
         elif isinstance(part, Thought):
-            signature = block.joined("signature")
+            signature = joined.get("signature")
             stream.end_thought(self.reading.state(SIGNATURE, signature, _DELTA) if signature else part.state, part.at)
         elif isinstance(part, Compaction):
-            add_deltas(part, {key: block.joined(key) for key in block.pieces})
+            add_deltas(part, joined)
             stream.add(part)
         elif isinstance(part, Native):
-            part.value = self._completed(part, block)
+            part.value = self._completed(part, joined)
             stream.add(part)
         elif isinstance(part, HostedCall) and part.native is not None:
-            stream.add(read_block(self._completed(part.native, block), part.at, self.reading)[0])
+            stream.add(read_block(self._completed(part.native, joined), part.at, self.reading)[0])
         elif isinstance(part, HostedResult):
             stream.add(part)
         else:
@@ -199,8 +198,8 @@ class ClaudeStreamReader(StreamReader):
                 stream.cite(citation)
             stream.end_text()
 
-    def _completed(self, start: Native, block: _OpenBlock) -> Json:
-        value = start.value | {key: block.joined(key) for key in block.pieces}
+    def _completed(self, start: Native, joined: Json) -> Json:
+        value = start.value | joined
         if arguments := value.pop("partial_json", ""):
             value["input"] = parse_object(arguments, start.at, self.reading.values) or {}
         return value

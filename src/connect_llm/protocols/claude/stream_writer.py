@@ -50,15 +50,16 @@ class ClaudeStreamWriter(BlockWriter[Json]):
         self.end_block(live)
 
     def whole(self, choice: int, part: Whole) -> None:
-        if isinstance(part, Native):
-            self.add_block(part.value, live := LivePart(choice, self.buffer))
-            self.end_block(live)
-        elif isinstance(part, (HostedCall, HostedResult)):
-            start, live = write_hosted(part), LivePart(choice, self.buffer)
-            self.add_block(start | {"input": {}} if "input" in start else start, live)
-            if "input" in start:  # Claude Code reads the query from the deltas
-                self.delta(live, self.job.values.dumps(start["input"]))
-            self.end_block(live)
+        if not isinstance(part, (Native, HostedCall, HostedResult)):
+            return
+        start = part.value if isinstance(part, Native) else write_hosted(part)
+        live = LivePart(choice, self.buffer)
+        if isinstance(part, HostedCall):  # Claude Code reads the query from the deltas
+            self.add_block(start | {"input": {}}, live)
+            self.delta(live, self.job.values.dumps(start["input"]))
+        else:
+            self.add_block(start, live)
+        self.end_block(live)
 
     def cite(self, choice: int, citation: Citation) -> None:
         """Text that has left cannot be cut at the span, so the citation is about the whole of the open block."""

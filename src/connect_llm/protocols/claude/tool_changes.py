@@ -4,7 +4,7 @@ Other formats have one list of tools. Additions go to its end, and deferred tool
 change to the list costs the whole cached prompt.
 """
 
-from typing import Final, NamedTuple
+from typing import Final
 
 from ...core import fields
 from ...core.paths import At, Json
@@ -14,14 +14,8 @@ from ...ir.request import Request
 from ..common.marks import MARK_KEYS, read_mark
 from .tools_reader import read_tool
 
+Change = tuple[Json, At]  # a `tool_addition` or `tool_removal` block, and its place
 _CHANGE: Final = Shape({"type", "tool", *MARK_KEYS})
-
-
-class Change(NamedTuple):
-    """A `tool_addition` or `tool_removal` block."""
-
-    block: Json
-    at: At
 
 
 class ToolChanges:
@@ -34,8 +28,8 @@ class ToolChanges:
 
     def apply(self, changes: list[Change]) -> None:
         request = self.request
-        for change in changes:
-            self._change(change.block, change.at)
+        for block, at in changes:
+            self._change(block, at)
         for at in self.removed.values():
             self.reading.report("tool_withdrawn", at, "a removed tool is left out for the whole conversation")
         request.tools = [tool for name, tool in self.known.items() if name not in self.removed]
