@@ -19,10 +19,10 @@ from ...request.limit import fit_limit
 from ...request.media import model_reads
 from ...request.stops import cut_in_answer, usable_stops
 from .copied import quiet_reading
+from .layout import KeyReader
 from .marks import BREAKPOINT
 from .settings import SETTINGS, Outlet, report_setting
 
-ReadReasoning = Callable[[Json, Request, Reading], None]
 ATTACHMENT_NOTE = "(An attachment was left out.)"
 _FITTED_BY_MODEL = {"choices": int, "cache_retention": str}  # settings of which a model takes some values only
 
@@ -58,7 +58,7 @@ class Refit:
                 if holder[key] is None:
                     del holder[key]
 
-    def read_intent(self, body: Json, read: ReadReasoning) -> Intent:
+    def read_intent(self, body: Json, read: KeyReader) -> Intent:
         """Controls that we do not understand count as none."""
         request = Request(self.request.intent_at, self.request.notes)
         try:
@@ -71,7 +71,7 @@ class Refit:
     def reasoning(
         self,
         body: Json,
-        read: ReadReasoning,
+        read: KeyReader,
         clear: Callable[[Json], None],
         write: Callable[[Json, FittedRequest, Conversion], None],
     ) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple
 
 from ...core.paths import Json
@@ -17,7 +18,7 @@ class ModelWeights(NamedTuple):
     text_scale: float = 1.0
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
 class Weights:
     """What an estimate of tokens needs to know. The overheads are in tokens, and were fitted to recorded usage."""
 
@@ -38,5 +39,10 @@ class Weights:
     def for_model(self, name: str) -> "Weights":
         for own in self.models:
             if re.search(own.name, name.lower()):
-                return replace(self, per_request=own.per_request, with_tools=own.with_tools, text_scale=own.text_scale)
+                return _with_model(self, own)
         return self
+
+
+@cache
+def _with_model(weights: Weights, own: ModelWeights) -> Weights:
+    return replace(weights, per_request=own.per_request, with_tools=own.with_tools, text_scale=own.text_scale)
