@@ -150,6 +150,17 @@ def test_a_late_system_message_becomes_the_users_and_its_tools_join_the_others()
     assert (result.value["tools"], codes(result)[0]) == (tools(CLAUDE), "system_message_as_user")
 
 
+def test_a_tool_that_a_late_system_message_defines_again_is_sent_once():
+    first, again, other = ({"name": name, "description": words} for name, words in ("a1", "a2", "b1"))
+    blocks = [
+        {"type": "tool_addition", "tool": {"type": "tool_definition", "definition": tool}}
+        for tool in (first, again, other)
+    ]
+    late = [{"role": "system", "content": blocks[:1]}, {"role": "system", "content": blocks[1:]}]
+    _, result = sent(CLAUDE, "claude-sonnet-4-6", user(CLAUDE, "Hi."), late)
+    assert result.value["tools"] == [again, other]
+
+
 @pytest.mark.parametrize(
     ("form", "model", "part"),
     [(CHAT, "gpt-5", AUDIO), (RESPONSES, "o3-mini", image(RESPONSES)), (GEMINI, "gemini-2.5-flash-tts", image(GEMINI))],

@@ -40,6 +40,7 @@ def _instruct(body: Json, words: str) -> None:
 
 def _refit_messages(body: Json, refit: Refit) -> None:
     messages = dicts_in(body, "messages")
+    added: list[object] = []
     for index, message in messages:
         at = ("messages", index)
         refit.parts(message, "content", at, _read_media, _TEXT)
@@ -47,7 +48,9 @@ def _refit_messages(body: Json, refit: Refit) -> None:
             for place, block in dicts_in(message, "content"):
                 refit.parts(block, "content", (at, "content", place), _read_media, _TEXT)
         if message.get("role") == "system" and refit.traits.late_system is LateSystem.NEVER:
-            _demote(message, at, body, refit)
+            added += _demote(message, at, refit)
+    if added and isinstance(tools := body.get("tools", []), list):
+        body["tools"] = _last_of_each_name(tools + added)
     for index, last in messages[-1:]:
         if last.get("role") == "assistant" and _ends_in_text(last) and refit.needs_user_turn(("messages", index)):
             body["messages"].append({"role": "user", "content": FILLER})
@@ -62,21 +65,31 @@ def _read_media(block: Json, at: At, reading: Reading) -> object:
     return next(iter(read_block(block, at, reading)), None) if "source" in block else None
 
 
-def _demote(message: Json, at: At, body: Json, refit: Refit) -> None:
-    """A user's message has no settings of its own and adds no tools, so those tools join the request's."""
+def _demote(message: Json, at: At, refit: Refit) -> list[object]:
+    """A user's message has no settings of its own and adds no tools. Returns the tools that this one defined."""
     refit.job.report("system_message_as_user", at, "a system message became user text")
     message["role"] = "user"
     for key in [key for key in message if key not in ("role", "content")]:
         del message[key]
         refit.job.report_key("unsupported_request_field", at, key)
+    added = []
     for index, block in reversed(dicts_in(message, "content")):
         if block.get("type") in ("tool_addition", "tool_removal"):
-            tool = block.get("tool")
-            if isinstance(tool, dict) and "definition" in tool and isinstance(body.setdefault("tools", []), list):
-                body["tools"].append(tool["definition"])
+            if "definition" in object_at(block, "tool"):
+                added.append(block["tool"]["definition"])
             del message["content"][index]
             refit.job.report("unsupported_content_block", (at, "content", index), "this model's tools cannot change")
     message["content"] = message.get("content") or FILLER
+    return added[::-1]
+
+
+def _last_of_each_name(tools: list[object]) -> list[object]:
+    """A definition replaces any earlier one of its name, and Claude refuses a list that has both."""
+    kept: dict[object, object] = {}
+    for place, tool in enumerate(tools):
+        name = tool.get("name") if isinstance(tool, dict) else None
+        kept[name if isinstance(name, str) else place] = tool
+    return list(kept.values())
 
 
 def _drop_thinking_edits(body: Json, refit: Refit) -> None:
