@@ -43,7 +43,7 @@ class _OpenBlock:
         self.call: OpenCall | None = None
         self.call_id = ""  # the upstream's, since the call's own is changed for the client
         self.citations: list[Citation] = []  # they come before the text, and span all of it
-        self.pieces: dict[str, LivePart] = {}  # by key, the deltas that we pass on only once whole
+        self.pieces: dict[object, LivePart] = {}  # by key, the deltas that we pass on only once whole
 
 
 class ClaudeStreamReader(StreamReader):
@@ -154,7 +154,7 @@ class ClaudeStreamReader(StreamReader):
         self.life.buffer.hold(PART_COST + len(dumps(given)))
         block.citations.append(read_citation(given, block.offset, block.offset, at))
 
-    def _keep(self, block: _OpenBlock, key: str, piece: str) -> LivePart:
+    def _keep(self, block: _OpenBlock, key: object, piece: str) -> LivePart:
         kept = block.pieces.get(key)
         if kept is None:
             self.life.buffer.hold(PART_COST + len(str(key)))
