@@ -20,7 +20,7 @@ from ..ir.parts import State, StateKind
 
 TAG: Final = "CLLMenv"
 _VERSION_1: Final = f"{TAG}1"
-VERSION_2: Final = f"{TAG}2"
+_VERSION_2: Final = f"{TAG}2"
 # The kinds that version 2 adds, for a block of its own. An envelope with none of them is written as version 1.
 _VERSION_2_KINDS: Final = (StateKind.COMPACTION, StateKind.TAGS)
 _ID_SEPARATOR: Final = "__"
@@ -55,6 +55,12 @@ _KINDS: Final[dict[str, tuple[str, ...]]] = {  # by owner, the kinds of state th
     Owner.NEXT_CALL: (StateKind.SIGNATURE,),
     Owner.NEXT_FILE: (StateKind.SIGNATURE,),
 }
+_TYPES: Final[dict[str, type]] = {  # of the keys of an entry's JSON
+    **dict.fromkeys(("owner", "kind", "id", "parts"), str),
+    **dict.fromkeys(("order", "data", "text", "calls", "chars"), int),
+    **dict.fromkeys(("shown", "summary", "late"), bool),
+}
+_READ_APART: Final = frozenset({"order", "owner", "data", "text"})  # the others are an entry's attributes as they stand
 
 
 class Entry:
@@ -102,23 +108,6 @@ def entry_for(order: int, owner: Owner, state: State | None) -> Entry:
     return entry
 
 
-class Opened:
-    def __init__(self, issuer: str, upstream_id: str, entries: list[Entry]) -> None:
-        self.issuer = issuer
-        self.upstream_id = upstream_id
-        self.entries = entries
-
-
-_TYPES: Final[dict[str, type]] = {  # of the keys of an entry's JSON
-    **dict.fromkeys(("owner", "kind", "id", "parts"), str),
-    **dict.fromkeys(("order", "data", "text", "calls", "chars"), int),
-    **dict.fromkeys(("shown", "summary", "late"), bool),
-}
-
-
-_READ_APART: Final = frozenset({"order", "owner", "data", "text"})  # the others are an entry's attributes as they stand
-
-
 def seal(issuer: str, upstream_id: str, entries: list[Entry]) -> str:
     version, listed = _VERSION_1, []
     strings: list[str] = []
@@ -126,7 +115,7 @@ def seal(issuer: str, upstream_id: str, entries: list[Entry]) -> str:
         listed.append(_describe(entry))
         strings += (entry.data, entry.text)
         if entry.kind in _VERSION_2_KINDS:
-            version = VERSION_2
+            version = _VERSION_2
     upstream = dumps(upstream_id) if upstream_id != "" else '""'
     header = f'{{"issuer":{quote(issuer)},"upstream":{upstream},"entries":[{",".join(listed)}]}}'
     return version + encode_body(f"{header}\n{''.join(strings)}")
@@ -164,18 +153,18 @@ def _describe(entry: Entry) -> str:
     return keys + (',"summary":true}' if entry.summary else "}")
 
 
-def unseal(envelope: str) -> Opened | None:
-    """None if it is damaged or of an unknown version. An envelope is client input, so nothing in it is trusted."""
-    if not envelope.startswith((_VERSION_1, VERSION_2)):
+def unseal(envelope: str) -> tuple[str, str, list[Entry]] | None:
+    """Its issuer's format, its upstream's id and its entries. None if it is damaged or of an unknown version."""
+    if not envelope.startswith((_VERSION_1, _VERSION_2)):
         return None
     body = decode_body(envelope[len(_VERSION_1) :])
-    later_kinds = _VERSION_2_KINDS if envelope.startswith(VERSION_2) else ()
-    try:
+    later_kinds = _VERSION_2_KINDS if envelope.startswith(_VERSION_2) else ()
+    try:  # an envelope is client input, so nothing in it is trusted
         header, end = decode_exact(body)
         issuer, upstream_id = header["issuer"], header["upstream"]
         if not (isinstance(issuer, str) and isinstance(upstream_id, str)):
             return None
-        return Opened(issuer, upstream_id, _entries(header["entries"], body, end + 1, later_kinds))
+        return issuer, upstream_id, _entries(header["entries"], body, end + 1, later_kinds)
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
         return None
 
