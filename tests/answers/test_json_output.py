@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from connect_llm import ProviderProfile
+from connect_llm import ConversionError, ProviderProfile, Reasoning
 from tests.kit import CHAT, CLAUDE, GEMINI, RESPONSES
 from tests.kit.answers import calls_of, parts_of, reason_of, response, text_of
 from tests.kit.parts import Call, Text, Thought
@@ -166,6 +166,18 @@ def test_a_claude_that_thinks_is_instructed_and_not_forced(model, fields):
     assert ("tools" in asked.body, "thinking" in asked.body) == (False, bool(fields))
     assert json.loads(asked.body["system"][0]["text"].splitlines()[-1]) == PRICES
     assert asked.text_after(Thought("Hm."), Text('```json\n{"prices": {}}\n```')) == '{"prices": {}}'
+
+
+def test_an_empty_intent_in_the_context_does_not_cost_the_client_its_thinking():
+    payload = to_schema(CHAT, PRICES, max_tokens=9000, reasoning_effort="low")
+    result = connect.convert_request(CHAT, CLAUDE, payload, context_for(CLAUDE, reasoning=Reasoning.Intent()))
+    assert result.value == Asked(CHAT, CLAUDE, payload).body
+
+
+def test_a_context_whose_reasoning_is_no_intent_is_the_hosts_fault():
+    with pytest.raises(ConversionError, match=r"context\.reasoning") as raised:
+        connect.convert_request(CHAT, CLAUDE, to_schema(CHAT, PRICES), context_for(CLAUDE, reasoning="high"))
+    assert raised.value.status == 500
 
 
 def test_json_mode_stands_in_for_a_schema_with_the_root_wrapped():

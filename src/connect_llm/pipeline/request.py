@@ -8,7 +8,7 @@ from ..answer.unasked import wants_answer_only
 from ..core import fields
 from ..core.advice import SET_MODEL
 from ..core.conversion import Conversion
-from ..core.errors import invalid, misconfigured, wrong_type
+from ..core.errors import invalid, wrong_type
 from ..core.format import Format
 from ..core.losses import Losses
 from ..core.options import Options, profile_says
@@ -24,7 +24,7 @@ from ..models.names import LONGEST_NAME, Vendor
 from ..profiles.profile import refuses_copy, traits_for
 from ..protocols.base import WireProtocol
 from ..protocols.common.refit import Refit
-from ..reasoning.effort import with_thoughts_to_show
+from ..reasoning.effort import host_intent, with_thoughts_to_show
 from ..request.fit import fit_request, report_unwritten
 from .adapting import adapt_request
 from .mixed import read_mixed
@@ -195,12 +195,8 @@ def _settle_intent(request: FittedRequest, job: Conversion) -> None:
         named = job.options.rules_for(request.notes.asked_model)
         hidden = named.hides_thoughts and named.vendor is Vendor.ANTHROPIC
         request.thoughts = UNWANTED if hidden else EXPECTED
-    preset: object = job.context.reasoning
-    if preset is not None and not isinstance(preset, Intent):
-        raise misconfigured("context.reasoning", "a Reasoning.Intent")
-    if preset is not None and not preset.empty:
+    if job.context.reasoning is not None and (preset := host_intent(job)) is not None:
         if not request.intent.empty and request.intent != preset:
-            job.report(
-                "reasoning_overridden", request.intent_at, "the context's reasoning intent replaced the request's"
-            )
+            message = "the context's reasoning intent replaced the request's"
+            job.report("reasoning_overridden", request.intent_at, message)
         request.intent = preset

@@ -1,11 +1,10 @@
 """Between efforts and budgets, and from an effort to the nearest that a model takes."""
 
-from dataclasses import replace
 from functools import lru_cache
 from typing import Final
 
 from ..core.conversion import Conversion
-from ..core.errors import ConversionError, invalid
+from ..core.errors import ConversionError, invalid, misconfigured
 from ..core.paths import At
 from ..core.reasoning import EFFORTS, NO_INTENT, Intent
 from ..ir.request import EXPECTED, FittedRequest
@@ -96,7 +95,7 @@ def with_thoughts_to_show(request: FittedRequest) -> Intent:
     intent, rules = request.intent, request.rules
     if asks_for_amount(intent) or not rules.reasons or rules.thinks_by_default:
         return intent
-    return replace(intent, effort=nearest_effort("medium", rules.efforts) or "medium")
+    return _shared_intent("", nearest_effort("medium", rules.efforts) or "medium", None, intent.include_thoughts)
 
 
 def shows_thoughts(request: FittedRequest) -> bool | None:
@@ -104,3 +103,11 @@ def shows_thoughts(request: FittedRequest) -> bool | None:
     if request.intent.include_thoughts is None and request.thoughts is EXPECTED:
         return None if request.intent.disabled else True
     return request.intent.include_thoughts
+
+
+def host_intent(job: Conversion) -> Intent | None:
+    """The context's intent, which replaces the request's. An empty one replaces nothing."""
+    preset: object = job.context.reasoning
+    if preset is not None and not isinstance(preset, Intent):
+        raise misconfigured("context.reasoning", "a Reasoning.Intent")
+    return None if preset is None or preset.empty else preset

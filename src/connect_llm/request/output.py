@@ -15,6 +15,7 @@ from ..core.paths import Json
 from ..ir.parts import Hosted, ToolKey
 from ..ir.request import FittedRequest, Message, Mode, OutputFormat, Result, Tool, ToolChoice
 from ..ir.traits import Forcing
+from ..reasoning.effort import host_intent
 from ..schemas.aliases import needs_aliases
 from ..schemas.fitter import FittedSchema, SchemaFitter, Verdict
 from ..schemas.keywords import properties_of
@@ -120,7 +121,7 @@ class OutputPlanner:
             return False
         if choice is not None and (choice.mode is not Mode.AUTO or choice.allowed):
             return False
-        intent = self.job.context.reasoning or request.intent
+        intent = host_intent(self.job) or request.intent
         thinks = rules.thinks_by_default if intent.empty else not (intent.disabled and rules.stops_thinking)
         return self.traits.forcing is Forcing.ALWAYS or (self.traits.forcing is Forcing.UNLESS_THINKING and not thinks)
 
