@@ -1,10 +1,10 @@
 """Edits of an answer's text. Each gives the same result however the text is cut up, and holds back little of it."""
 
+import json
 import re
 from bisect import bisect_left
 from collections.abc import Iterable
 from enum import Enum, auto
-from json import JSONDecodeError, JSONDecoder
 from typing import Final
 
 from ..core.jsontext import whole_characters
@@ -17,8 +17,11 @@ _JSON_START: Final = re.compile(
     r'|(?=(?:\[\s*)?\{\s*")|\n(?=\[\s*["\d])',  # or after some words
     re.IGNORECASE,
 )
+# Up to the last character that such a start cannot go on from.
+_RULED_OUT: Final = re.compile(r".*[^\s`json{\[]", re.IGNORECASE | re.DOTALL)
 _WRAPPER_START: Final = re.compile(rf'\{{\s*"{WRAPPER_KEY}"\s*:\s*(?=\S)')
 _STRUCTURE: Final = re.compile(r'["\\{}\[\]]')
+_PIECES: Final = re.compile(r'[",{\\]|[^",{\\]+')  # each character that `NullRemover` heeds, and the runs between
 _SCALAR_END: Final = re.compile(r"[\s,}]")
 
 
@@ -49,7 +52,7 @@ class StopCutter(TextFilter):
     def push(self, text: str) -> str:
         if self.matched is not None:
             return ""
-        if not self.held and not self._may_start(text):
+        if not self.held and not any(map(text.__contains__, self._first_letters)):
             return text
         text, self.held = self.held + text, ""
         if starts := {stop: start for stop in self._stops if (start := text.find(stop)) >= 0}:
@@ -60,9 +63,6 @@ class StopCutter(TextFilter):
                 self.held = text[start:]
                 return text[:start]
         return text
-
-    def _may_start(self, text: str) -> bool:
-        return any(map(text.__contains__, self._first_letters))
 
 
 class _Place(Enum):
@@ -88,13 +88,14 @@ class JsonFinder(TextFilter):
         self.dropped_words = False  # more went than white space, a fence and the wrapper
         self._wrapped = wrapped
         self._place = _BEFORE
+        self._searched = 0  # the value does not start in this much of the held text
         self._depth = 0
         self._in_string = False
         self._escaped_first = False  # the text so far ends in a backslash, which escapes the next character
 
     def push(self, text: str) -> str:
         if self._place is _BEFORE:
-            text = self._from_start(self.held + text)
+            text = self._from_start(text)
         if self._place is _BEFORE or self._place is _IN_PROSE:
             return text
         end = 0 if self._place is _AFTER else self._end_in(text)
@@ -110,8 +111,9 @@ class JsonFinder(TextFilter):
         self._drop(self.flush())
 
     def _from_start(self, text: str) -> str:
-        self.held = ""
-        found = _JSON_START.search(text, 0, _MOST_HELD)
+        searched = self._searched if self.held else 0
+        text = self.flush() + text
+        found = _JSON_START.search(text, searched, _MOST_HELD)
         start = None if found is None else self._past_wrapper(text, found.end())
         if found is not None and start is not None:
             self._place = _Place.IN_VALUE if text[start] in '{["' else _IN_SCALAR
@@ -119,7 +121,8 @@ class JsonFinder(TextFilter):
             self._drop(text[: found.start()])
             return text[start:]
         if len(text) < _MOST_HELD:
-            self.held = text
+            ruled_out = None if found else _RULED_OUT.match(text, searched)
+            self.held, self._searched = text, ruled_out.end() if ruled_out else searched
             return ""
         self._place = _IN_PROSE
         return text
@@ -168,7 +171,15 @@ class NullRemover(TextFilter):
         self._escaped = False
 
     def push(self, text: str) -> str:
-        return "".join([self._take(character) for character in text])
+        certain: list[str] = []
+        for piece in _PIECES.findall(text):
+            if len(piece) > 1 and self._member is None:  # most of a string passes at once
+                certain.append(piece)
+                self._escaped = False
+            else:
+                for character in piece:
+                    certain.append(self._take(character))
+        return "".join(certain)
 
     def _take(self, character: str) -> str:
         was_in_string = self._in_string
@@ -210,8 +221,8 @@ class Unquoter(TextFilter):
         if self._gave_up or not held.lstrip().startswith('"'):
             return held
         try:
-            return whole_characters(JSONDecoder().decode(held))
-        except JSONDecodeError:
+            return whole_characters(json.loads(held))
+        except ValueError:
             return held
 
 
