@@ -13,24 +13,13 @@ from .route import Route
 _MOST_DISTINCT: Final = 1000  # past this many, losses fold by their code alone, so a payload cannot grow the log
 
 
-class _Loss:
-    __slots__ = ("at", "route", "severity")
-
-    def __init__(self, at: At, severity: Severity, route: Route) -> None:
-        self.at = at
-        self.severity = severity
-        self.route = route
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return _Loss, (self.at, self.severity, self.route)
-
-
 class Losses:
     """It only grows, so the first `count` entries are the log as it stood at some earlier event of a stream."""
 
     def __init__(self, route: Route) -> None:
         self.route = route  # the hop that is running
-        self.found: dict[tuple[str, str], _Loss] = {}  # by code and message, so that repeats fold into the first
+        # By code and message, so that repeats fold into the first.
+        self.found: dict[tuple[str, str], tuple[At, Severity, Route]] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
         return Losses, (self.route,), {"found": self.found}
@@ -40,10 +29,10 @@ class Losses:
         if key not in self.found:
             if len(self.found) >= _MOST_DISTINCT:
                 key = (code, "more of the same")
-            self.found.setdefault(key, _Loss(at, severity or SEVERITY[code], self.route))
+            self.found.setdefault(key, (at, severity or SEVERITY[code], self.route))
 
     def diagnostics(self, count: int | None = None) -> tuple[Diagnostic, ...]:
         return tuple(
-            Diagnostic(code, path_of(loss.at), message, loss.severity, loss.route.source, loss.route.target)
-            for (code, message), loss in islice(self.found.items(), count)
+            Diagnostic(code, path_of(at), message, severity, route.source, route.target)
+            for (code, message), (at, severity, route) in islice(self.found.items(), count)
         )

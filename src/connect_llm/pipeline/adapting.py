@@ -1,14 +1,17 @@
 """The host's last word on a request: its extra body, its profile and its loss policy."""
 
+from typing import Final
+
 from ..core.adaptation import Adaptation
 from ..core.conversion import Conversion
 from ..core.diagnostics import Severity
 from ..core.errors import ConversionError, misconfigured
-from ..core.options import LossPolicy
 from ..core.paths import Json
 from ..core.reasoning import Intent
 from ..core.result import ConversionResult
 from ..ir.request import FittedRequest
+
+_REFUSED: Final[dict[str, tuple[Severity, ...]]] = {"allow": (), "safe": (Severity.ERROR,), "strict": tuple(Severity)}
 
 
 def adapt_request(body: Json, request: FittedRequest, intent: Intent, job: Conversion) -> ConversionResult:
@@ -36,11 +39,11 @@ def _merge(body: Json, extra: Json) -> None:
 
 
 def _enforce(chosen: object, job: Conversion) -> None:
-    if str(chosen).lower() not in tuple(LossPolicy):
+    policy = str(chosen).lower()
+    if policy not in _REFUSED:
         raise misconfigured("Options.tool_loss_policy", "a LossPolicy")
-    policy = LossPolicy(str(chosen).lower())
-    severities = {LossPolicy.SAFE: [Severity.ERROR], LossPolicy.STRICT: list(Severity)}.get(policy, [])
-    refused = [diagnostic for diagnostic in job.losses.diagnostics() if diagnostic.severity in severities]
+    refused = [diagnostic for diagnostic in job.losses.diagnostics() if diagnostic.severity in _REFUSED[policy]]
     if refused:
         listed = "; ".join(f"{loss.code} at {loss.path}: {loss.message}" for loss in refused[:10])
-        raise ConversionError(f"the {policy.name} policy refuses this request: {listed}", refused, path=refused[0].path)
+        problem = f"the {policy.upper()} policy refuses this request: {listed}"
+        raise ConversionError(problem, refused, path=refused[0].path)
