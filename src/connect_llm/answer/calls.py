@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Final
 
-from ..calls.aliases import rename_arguments
-from ..calls.arguments import as_object, as_text, parse_object, report_invalid
+from ..calls.arguments import as_object, as_text, parse_object, rename_arguments, report_invalid
 from ..calls.ids import ClientIds
 from ..calls.repeats import opens_oddly, plain_arguments
 from ..core.conversion import Conversion

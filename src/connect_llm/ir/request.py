@@ -9,7 +9,7 @@ from ..core.reasoning import NO_INTENT, Intent
 from .hosted import HostedTool, McpServer
 from .notes import Notes
 from .parts import CacheMark, Call, Part, Text, ToolKey
-from .roles import Role
+from .roles import SYSTEM, Role
 from .traits import RequestTraits
 
 
@@ -213,6 +213,14 @@ class FittedRequest(Request):
         self.turns: list[Turn] = []
         self.marks: Sequence[CacheMark] = ()  # all that were read; one that the writer does not write is reported
         self.default_limit = False  # the token limit is not the client's, and so may grow
+
+    def instruct(self, words: str, at: At) -> None:
+        """Ask in words for what the target has no setting for. Only while `items` is still the conversation.
+
+        The words follow the client's own system prompt, a place that no new turn moves.
+        """
+        turns = (place for place, item in enumerate(self.items) if type(item) is not Message or item.role is not SYSTEM)
+        self.items.insert(next(turns, len(self.items)), Message(SYSTEM, [Text(words)], at))
 
     def place_of(self, setting: str) -> At:
         return self.settings[setting].at if setting in self.settings else setting

@@ -3,17 +3,16 @@
 from ..calls.arguments import as_text
 from ..core.conversion import Conversion
 from ..ir.parts import Call, Part, Text
-from ..ir.request import FittedRequest, Message, Mode, Result, ToolChoice, Turn
+from ..ir.request import FittedRequest, Message, Mode, ToolChoice, Turn
 from ..ir.roles import SYSTEM, USER
-from .instructions import add_instruction
 
 
-def ask_for_one_call(request: FittedRequest, items: list[Message | Result]) -> None:
+def ask_for_one_call(request: FittedRequest) -> None:
     """Where no setting forbids parallel calls, words do. The writer reports the setting."""
     parallel, rules = request.settings["parallel_calls"], request.rules
     has_setting = request.traits.one_call_setting and rules.parallel_calls_setting
     if request.tools and rules.functions and not (parallel.value or has_setting):
-        add_instruction("Call at most one tool in each turn.", parallel.at, items)
+        request.instruct("Call at most one tool in each turn.", parallel.at)
 
 
 def unforced(choice: ToolChoice, job: Conversion) -> ToolChoice:

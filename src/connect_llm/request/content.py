@@ -30,6 +30,25 @@ ATTACHMENTS: Final = "Attachments of tool call "  # heads the media that has lef
 _SAYS_ERROR: Final = re.compile(r"error\b|<tool_use_error>", re.IGNORECASE)  # the tag is Claude Code's
 
 
+def without_natives(items: list[Message | Result], job: Conversion) -> list[Message | Result]:
+    """Drop the parts that mean something only to the provider that wrote them. A message that had nothing else goes."""
+    kept: list[Message | Result] = []
+    for item in items:
+        if isinstance(item, Message) and item.parts:
+            parts, item.parts = item.parts, []
+            for part in parts:
+                if not isinstance(part, Native):
+                    item.parts.append(part)
+                    continue
+                report_native(part, job)
+                if part.state is not None:  # it may be an envelope, so it stays for `Restorer`
+                    item.parts.append(Text("", None, part.state))
+            if not item.parts:
+                continue
+        kept.append(item)
+    return kept
+
+
 def fit_message(message: Message, traits: RequestTraits, job: Conversion) -> list[Call]:
     """Returns its calls. Most messages hold only what every target takes, and are left as they are."""
     calls: list[Call] = []

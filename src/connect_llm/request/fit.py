@@ -14,8 +14,7 @@ from ..ir.reading import Reading
 from ..ir.request import FittedRequest, Mode, StoredHistory
 from ..reasoning.unsealing import Restorer
 from .abilities import ask_for_call, ask_for_one_call, remove_functions
-from .content import move_media
-from .foreign import without_natives
+from .content import move_media, without_natives
 from .history import History
 from .hosted import fit_hosted, fit_mcp_servers
 from .limit import fit_limit
@@ -36,12 +35,12 @@ def fit_request(fitted: FittedRequest, reading: Reading, job: Conversion) -> Non
         fit_mcp_servers(fitted, job)
     if fitted.hosted:
         notes.searches = True
-        fit_hosted(fitted, items, job)
+        fit_hosted(fitted, job)
     if fitted.settings:
         _fit_settings(fitted)
     if (output := fitted.output) is not None:
         notes.wants_json = True
-        OutputPlanner(output, fitted, job).fit(items)
+        OutputPlanner(output, fitted, job).fit()
     if reading.has_summary:
         items = since_compaction(items, job)
     if reading.has_natives:
@@ -78,7 +77,7 @@ def _fit_settings(fitted: FittedRequest) -> None:
     if "stop" in settings:
         notes.asked_stops = tuple(settings["stop"].value)
     if "parallel_calls" in settings:
-        ask_for_one_call(fitted, fitted.items)
+        ask_for_one_call(fitted)
 
 
 def _refuse_stored(references: Sequence[StoredHistory], job: Conversion) -> None:

@@ -5,8 +5,7 @@ from typing import Final
 from ..core.conversion import Conversion
 from ..ir.hosted import HostedOption, HostedSupport, HostedTool
 from ..ir.parts import Hosted
-from ..ir.request import FittedRequest, Message, Mode, Result, ToolChoice
-from .instructions import add_instruction
+from ..ir.request import FittedRequest, Mode, ToolChoice
 
 _NAMES: Final = {Hosted.WEB_SEARCH: "web search", Hosted.WEB_FETCH: "web fetch", Hosted.CODE: "code execution"}
 # These say what a tool may reach. Without one it would read what the client has ruled out, so it is not sent.
@@ -18,7 +17,7 @@ _UNAVAILABLE: Final = (
 )
 
 
-def fit_hosted(request: FittedRequest, items: list[Message | Result], job: Conversion) -> None:
+def fit_hosted(request: FittedRequest, job: Conversion) -> None:
     """Runs before the history is repaired, since it may add a message."""
     choice = request.choice
     if choice is not None and choice.mode is Mode.NONE and not (request.tools and request.traits.hosted_choice):
@@ -37,7 +36,7 @@ def fit_hosted(request: FittedRequest, items: list[Message | Result], job: Conve
     if choice is not None and choice.hosted:
         _keep_chosen(choice, request, job)
     if instructions:
-        add_instruction("\n".join(instructions), declared[0].at, items)
+        request.instruct("\n".join(instructions), declared[0].at)
 
 
 def fit_mcp_servers(request: FittedRequest, job: Conversion) -> None:

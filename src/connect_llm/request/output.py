@@ -13,7 +13,7 @@ from typing import Final
 from ..core.conversion import Conversion
 from ..core.paths import Json
 from ..ir.parts import Hosted, ToolKey
-from ..ir.request import FittedRequest, Message, Mode, OutputFormat, Result, Tool, ToolChoice
+from ..ir.request import FittedRequest, Mode, OutputFormat, Tool, ToolChoice
 from ..ir.traits import Forcing
 from ..reasoning.effort import host_intent
 from ..schemas.aliases import needs_aliases
@@ -21,7 +21,6 @@ from ..schemas.fitter import FittedSchema, SchemaFitter, Verdict
 from ..schemas.keywords import properties_of
 from ..schemas.root import ROOT_KEYWORDS
 from ..schemas.wrapping import require_all, wrap
-from .instructions import add_instruction
 
 _ANSWER_TOOL: Final = "json_answer"
 _ANSWER_TOOL_PURPOSE: Final = "Give your final answer. Call this once, when you need no other tool."
@@ -42,7 +41,7 @@ class OutputPlanner:
         self.fitter = SchemaFitter(request.traits.schemas, job)
         self.at = output.at
 
-    def fit(self, items: list[Message | Result]) -> None:
+    def fit(self) -> None:
         """Runs before the history is repaired and the tools are lowered, since it may add to either."""
         output, request = self.output, self.request
         if output.unquoted:
@@ -50,7 +49,7 @@ class OutputPlanner:
         reason = self._why_not_beside_tools()
         if (schema := output.schema) is None:
             if reason := reason or self._why_no_json_mode():
-                self._instruct(None, reason, items)
+                self._instruct(None, reason)
             return
         allows_json = not reason
         if reason or not (self.traits.output_schema and request.rules.output_schema):
@@ -63,13 +62,13 @@ class OutputPlanner:
                 return
             schema, reason = fitted.schema, f"the target cannot hold the output schema: {fitted.reason}"
         if allows_json and not self._why_no_json_mode():
-            self._instruct(schema if _is_object(schema) else self._wrapped(schema), reason, items)
+            self._instruct(schema if _is_object(schema) else self._wrapped(schema), reason)
             request.output = OutputFormat(self.at)
         elif self._can_force_answer():
-            self._add_answer_tool(schema, reason, items)
+            self._add_answer_tool(schema, reason)
         else:
             is_container = schema.get("type") in ("object", "array")  # a scalar could not be told from prose
-            self._instruct(schema if is_container else self._wrapped(schema), reason, items)
+            self._instruct(schema if is_container else self._wrapped(schema), reason)
 
     def _why_not_beside_tools(self) -> str:
         request = self.request
@@ -125,7 +124,7 @@ class OutputPlanner:
         thinks = rules.thinks_by_default if intent.empty else not (intent.disabled and rules.stops_thinking)
         return self.traits.forcing is Forcing.ALWAYS or (self.traits.forcing is Forcing.UNLESS_THINKING and not thinks)
 
-    def _add_answer_tool(self, schema: Json, reason: str, items: list[Message | Result]) -> None:
+    def _add_answer_tool(self, schema: Json, reason: str) -> None:
         request, name, attempt = self.request, _ANSWER_TOOL, 1
         taken = {tool.name for tool in request.tools}
         while name in taken:
@@ -133,7 +132,7 @@ class OutputPlanner:
         if not (_is_object(schema) and properties_of(schema)) or needs_aliases(schema):
             schema = self._wrapped(schema)
         if request.tools:  # forcing would silence an agent between its calls, and Gemini may refuse it with many tools
-            add_instruction(f"Give your final answer by calling {name}, never as text.", self.at, items)
+            request.instruct(f"Give your final answer by calling {name}, never as text.", self.at)
         else:
             request.choice = ToolChoice(Mode.REQUIRED, self.at, [ToolKey(name)], True)
         tool = Tool(name, _ANSWER_TOOL_PURPOSE, self.output.described(schema), self.at, "schema")
@@ -143,9 +142,9 @@ class OutputPlanner:
         edits.finds_json, edits.answer_tool = True, name
         self._report(f"{reason}, so the answer is asked for as a call, and given as text")
 
-    def _instruct(self, schema: Json | None, reason: str, items: list[Message | Result]) -> None:
+    def _instruct(self, schema: Json | None, reason: str) -> None:
         words = json_instruction(None if schema is None else self.output.described(schema), self.job)
-        add_instruction(words, self.at, items)
+        self.request.instruct(words, self.at)
         self.request.output = None
         self.notes.edit().finds_json = True
         self.job.report("json_instruction_added", self.at, f"{reason}, so the format is asked for and not enforced")

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from operator import attrgetter
 from typing import Final
 
-from ..calls.aliases import rename_arguments
-from ..calls.arguments import as_object, as_text
+from ..calls.arguments import as_object, as_text, rename_arguments
 from ..core.conversion import Conversion
 from ..core.digest import digest
 from ..ir.notes import SentTool
@@ -41,7 +40,7 @@ class ToolNames:
         if tool.key is None:
             if name in self.plain:
                 return self.plain[name]
-            if name not in self.to_restore and name not in self.reserved and self._is_legal(name):
+            if self._is_free(name):
                 self.plain[name] = tool
                 return None
         key = tool.key or ToolKey(name)
@@ -62,14 +61,11 @@ class ToolNames:
         """History may call a tool that is no longer declared."""
         tool = self.find(key)
         name = tool.name if tool else flat_name(key)
-        return name if tool or self._is_legal(name) else _legal_name(key, 0)
+        return name if tool or self.traits.tool_name.fullmatch(name) else _legal_name(key, 0)
 
     def _is_free(self, name: str) -> bool:
         taken = name in self.plain or name in self.to_restore or name in self.reserved
-        return not taken and self._is_legal(name)
-
-    def _is_legal(self, name: str) -> bool:
-        return self.traits.tool_name.fullmatch(name) is not None
+        return not taken and self.traits.tool_name.fullmatch(name) is not None
 
 
 def flat_name(key: ToolKey) -> str:
@@ -182,13 +178,8 @@ def _stays_custom(key: ToolKey, traits: RequestTraits) -> bool:
 
 
 def _wrap_custom(tool: Tool, job: Conversion) -> None:
-    text = {"type": "string"}
-    tool.schema = {
-        "type": "object",
-        "properties": {"input": text},
-        "required": ["input"],
-        "additionalProperties": False,
-    }
+    properties = {"input": {"type": "string"}}
+    tool.schema = {"type": "object", "properties": properties, "required": ["input"], "additionalProperties": False}
     if tool.grammar:
         syntax, definition = tool.grammar
         tool.description = f"{tool.description}\n\nThe input must follow this {syntax} grammar:\n{definition}".lstrip()
