@@ -10,8 +10,8 @@ from ..core.failure import Cause, Failure
 from ..core.paths import At, label
 from ..ir import natives
 from ..ir.notes import Notes
-from ..ir.parts import Citation, Compaction, File, Hosted, Native, Refusal, Text, Thought, WebPage, Whole
-from ..ir.response import FAILED, FILTERED, LENGTH, OTHER, STOP, TOOL_CALLS, UNFINISHED, Finish, Head, Reason
+from ..ir.parts import Call, Citation, Compaction, File, Hosted, Native, Refusal, Text, Thought, WebPage, Whole
+from ..ir.response import FAILED, FILTERED, LENGTH, OTHER, STOP, TOOL_CALLS, UNFINISHED, Choice, Finish, Head, Reason
 from ..ir.traits import AnswerTraits, CarrierStyle
 from ..reasoning.carriers import BlockCarrier, Carrier, PartCarrier, TurnCarrier
 from ..request.media import fit_answer_file
@@ -92,10 +92,10 @@ class Presenter:
     def shows_citation(self, citation: Citation) -> bool:
         is_page = isinstance(citation.source, WebPage)
         shown = self.traits.citations if is_page else self.traits.document_citations
-        if shown and not is_page:
-            self._report("citation_approximated", citation.at, "a citation names its document only by its title")
         if not shown:
             self._report(citation.code, citation.at, "citations have no equivalent in the target")
+        elif not is_page:
+            self._report("citation_approximated", citation.at, "a citation names its document only by its title")
         return shown and not self.copied
 
     def shows_logprobs(self, at: At) -> bool:
@@ -105,9 +105,8 @@ class Presenter:
 
     def note_summary(self, thought: Thought) -> None:
         if thought.summary:
-            self._report(
-                "reasoning_summary_not_replayable", thought.at, "this reasoning is a summary, and is not history"
-            )
+            message = "this reasoning is a summary, and is not history"
+            self._report("reasoning_summary_not_replayable", thought.at, message)
 
     def refusal(self, refusal: Refusal) -> Refusal | Text:
         if self.traits.refusals:
@@ -143,3 +142,20 @@ def failed_turn(finish: Finish) -> Failure:
     """A failed turn is an error: its calls must not run."""
     message = f"The upstream model's turn failed: {label(finish.word)}."
     return Failure(Cause.SERVER_FAULT, message, upstream_message=message, at=finish.at)
+
+
+def as_summary(choice: Choice) -> Failure | None:
+    """Make the choice one `Compaction` part, or return why it is not whole. The client drops its history for it."""
+    text = "".join([part.text for part in choice.parts if isinstance(part, Text)]).strip()
+    if choice.finish.reason is not STOP:
+        fault = f"it ended with {choice.finish.reason}"
+    elif any(isinstance(part, (Call, Refusal)) for part in choice.parts):
+        fault = "it refused, or called a tool"
+    elif not text:
+        fault = "it has no text"
+    else:
+        choice.parts, choice.finish = [Compaction(text, choice.at)], Finish(STOP)
+        choice.citations, choice.logprobs = [], []
+        return None
+    message = f"The upstream model's answer is no whole summary: {fault}."
+    return Failure(Cause.SERVER_FAULT, message, upstream_message=message, at=choice.finish.at)

@@ -7,9 +7,8 @@ from ..ir.response import FAILED, LENGTH, UNFINISHED, Choice, Response
 from ..reasoning.carriers import Carrier
 from ..reasoning.tags import lift_tagged
 from .editing import Editor, edit_choice
-from .presenting import Presenter, failed_turn
+from .presenting import Presenter, as_summary, failed_turn
 from .sources import present_sources
-from .summary import as_summary
 from .unasked import withhold
 
 

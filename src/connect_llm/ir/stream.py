@@ -165,3 +165,29 @@ class StreamWriter(PartSink):
 
     def hold_logprobs(self, logprobs: list[Logprob]) -> None:
         self.buffer.hold(sum(PART_COST * (1 + len(entry.alternatives)) + len(entry.token) for entry in logprobs))
+
+
+class Discarder(StreamWriter):
+    """Writes nothing. It serves a stream that is only watched, and is the base of sinks that want only whole parts."""
+
+    def start(self, response: Response) -> None: ...
+
+    def start_text(self, live: LiveText) -> None:
+        live.withheld = True
+
+    def end_text(self, live: LiveText) -> None: ...
+
+    def start_call(self, live: LiveCall) -> None:
+        live.withheld = True
+
+    def end_call(self, live: LiveCall) -> None: ...
+
+    def whole(self, choice: int, part: Whole) -> None: ...
+
+    def cite(self, choice: int, citation: Citation) -> None: ...
+
+    def logprobs(self, live: LiveText, logprobs: list[Logprob]) -> None: ...
+
+    def finish(self, response: Response) -> None: ...
+
+    def fail(self, response: Response, failure: Failure) -> None: ...

@@ -10,8 +10,8 @@ from ..core.losses import Losses
 from ..core.paths import Json
 from ..ir.notes import Notes
 from ..ir.reading import Reading
+from ..ir.stream import Discarder
 from ..protocols.base import WireProtocol
-from ..stream.collect import Discarder
 from ..stream.lifecycle import CUT_OFF, Lifecycle
 from ..stream.tally import Tally
 

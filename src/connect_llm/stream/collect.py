@@ -3,39 +3,12 @@
 from collections import defaultdict, deque
 
 from ..core.conversion import Conversion
-from ..core.failure import Failure
 from ..ir.hosted_work import size_of
 from ..ir.parts import Citation, Compaction, File, HostedCall, HostedResult, Inline, Logprob, Native, Text, Whole
 from ..ir.response import Choice, Response
-from ..ir.stream import PART_COST, LiveCall, LiveText, StreamWriter
+from ..ir.stream import PART_COST, Discarder, LiveCall, LiveText
 from .choice import ChoiceStream
 from .lifecycle import Lifecycle
-
-
-class Discarder(StreamWriter):
-    """Writes nothing, for a stream that is read only to see whether it is whole."""
-
-    def start(self, response: Response) -> None: ...
-
-    def start_text(self, live: LiveText) -> None:
-        live.withheld = True
-
-    def end_text(self, live: LiveText) -> None: ...
-
-    def start_call(self, live: LiveCall) -> None:
-        live.withheld = True
-
-    def end_call(self, live: LiveCall) -> None: ...
-
-    def whole(self, choice: int, part: Whole) -> None: ...
-
-    def cite(self, choice: int, citation: Citation) -> None: ...
-
-    def logprobs(self, live: LiveText, logprobs: list[Logprob]) -> None: ...
-
-    def finish(self, response: Response) -> None: ...
-
-    def fail(self, response: Response, failure: Failure) -> None: ...
 
 
 class Collector(Discarder):

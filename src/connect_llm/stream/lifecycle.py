@@ -16,8 +16,7 @@ from ..ir.response import FAILED, NO_FINISH, Choice, Finish, Head, Response
 from ..ir.stream import PartSink, StreamWriter
 from .choice import ChoiceStream
 from .editing import EditedChoice
-from .presenting import PresentedChoice
-from .summary import SummarySink
+from .presenting import PresentedChoice, SummarySink
 from .tags import TaggedChoiceStream
 from .tally import Tally
 
@@ -58,9 +57,8 @@ class Lifecycle:
             self.presenter.name_answer(head)
             if len(head.id) > LONGEST_REPEATED or len(head.model) > LONGEST_REPEATED:
                 head.id, head.model = head.id[:LONGEST_REPEATED], head.model[:LONGEST_REPEATED]
-                self.reading.report(
-                    "unsupported_response_field", ROOT, "an id or a model name was cut to a sane length"
-                )
+                message = "an id or a model name was cut to a sane length"
+                self.reading.report("unsupported_response_field", ROOT, message)
 
     def choice(self, index: int, at: At) -> ChoiceStream | None:
         """None for a choice that the target cannot keep."""

@@ -5,17 +5,30 @@ when each can be applied.
 """
 
 from ..answer.calls import Rewrite
-from ..answer.presenting import Presenter
+from ..answer.presenting import Presenter, as_summary
 from ..answer.sources import HostedWork
 from ..answer.unasked import withhold
 from ..calls.arguments import parse_object, report_invalid
+from ..core.failure import Failure
 from ..core.jsontext import whole_characters
 from ..core.paths import ROOT
 from ..core.values import Values
 from ..ir.hosted_work import size_of
-from ..ir.parts import Call, Citation, HostedCall, HostedResult, Logprob, Part, Refusal, Text, Thought, Whole
+from ..ir.parts import (
+    Call,
+    Citation,
+    Compaction,
+    HostedCall,
+    HostedResult,
+    Logprob,
+    Part,
+    Refusal,
+    Text,
+    Thought,
+    Whole,
+)
 from ..ir.response import Choice
-from ..ir.stream import PART_COST, LiveCall, LivePart, LiveText, PartSink, StreamWriter
+from ..ir.stream import PART_COST, Discarder, LiveCall, LivePart, LiveText, PartSink, StreamWriter
 
 
 class PresentedChoice(PartSink):
@@ -30,7 +43,7 @@ class PresentedChoice(PartSink):
         self.rewrites: dict[LiveCall, Rewrite] = {}  # for the open calls that need one
         self.work: HostedWork | None = None  # once there is a citation or a hosted tool
         self.upstream_length = 0  # of the upstream's texts that have ended
-        self.calls = 0
+        self.calls = 0  # that the client gets
         self.lost_calls = 0
         self.refused = False
 
@@ -51,12 +64,8 @@ class PresentedChoice(PartSink):
                 live.keep()
         elif not live.empty:
             self.carrier.place(part)
-        if not live.empty or self._may_carry_envelope(live):
+        if not live.empty or (self.carrier.uses_blocks and type(part) is Thought):  # an empty block may get an envelope
             self.writer.start_text(live)
-
-    def _may_carry_envelope(self, live: LiveText) -> bool:
-        """Such a part is shown even if it has no text."""
-        return self.carrier.uses_blocks and isinstance(live.part, Thought)
 
     def end_text(self, live: LiveText) -> None:
         if live.withheld:
@@ -69,7 +78,7 @@ class PresentedChoice(PartSink):
         elif isinstance(live.part, Text):
             self.carrier.after_text(live.size)
             self.upstream_length += live.size
-        if not live.empty or self._may_carry_envelope(live):
+        if not live.empty:
             self.writer.end_text(live)
 
     def _make_way(self, part: Part, shown: bool) -> None:
@@ -104,14 +113,14 @@ class PresentedChoice(PartSink):
         call, traits = live.call, self.presenter.traits
         given = call.arguments
         self.carrier.after_call(call)
-        usable = self.presenter.calls().fit_arguments(
-            call, self.rewrites.pop(live, None), not traits.streams_arguments, live.cut_off
-        )
+        rewrite = self.rewrites.pop(live, None)
+        usable = self.presenter.calls().fit_arguments(call, rewrite, not traits.streams_arguments, live.cut_off)
         if traits.streams_arguments:
             if not usable:
                 call.arguments = {}  # the call has been announced, and must end
             self._send_rest(live, live.withheld or call.arguments is not given)
         elif not usable:
+            self.calls -= 1
             self.lost_calls += 1
             self.carrier.recall(call)
             return
@@ -193,9 +202,36 @@ class PresentedChoice(PartSink):
             self._end_block()
         choice.state = self.carrier.close()
         self.carrier.report_unsent()
-        choice.finish = self.presenter.finish(
-            choice.finish, self.calls - self.lost_calls, self.lost_calls, self.refused
-        )
+        choice.finish = self.presenter.finish(choice.finish, self.calls, self.lost_calls, self.refused)
+
+
+class SummarySink(Discarder):
+    """For a request for compaction. The writer gets nothing until the summary is known to be whole."""
+
+    def __init__(self, choice: Choice, writer: StreamWriter) -> None:
+        super().__init__(writer.job)
+        self._choice = choice
+        self._writer = writer
+
+    def start_text(self, live: LiveText) -> None:
+        super().start_text(live)
+        if isinstance(live.part, Text):
+            live.keep()
+
+    def end_text(self, live: LiveText) -> None:
+        if not isinstance(live.part, Thought):
+            live.part.text = live.text()
+            self._choice.parts.append(live.part)
+
+    def start_call(self, live: LiveCall) -> None:
+        super().start_call(live)
+        self._choice.parts.append(live.call)
+
+    def end_choice(self, choice: Choice) -> Failure | None:
+        failure = as_summary(choice)
+        if failure is None and isinstance(summary := choice.parts.pop(), Compaction):
+            self._writer.whole(choice.index, summary)
+        return failure
 
 
 def _is_object(call: Call, values: Values) -> bool:
