@@ -1,6 +1,7 @@
 """The one exception."""
 
 from collections.abc import Iterable
+from typing import Final
 
 from .advice import Advice
 from .diagnostics import Diagnostic
@@ -65,7 +66,7 @@ def wrong_type(at: At, expected: str, value: object) -> ConversionError:
     return invalid(at, f"expected {expected}, found {found}")
 
 
-_JSON_TYPES: dict[type, str] = {
+_JSON_TYPES: Final[dict[type, str]] = {
     type(None): "nothing",
     bool: "a boolean",
     int: "an integer",

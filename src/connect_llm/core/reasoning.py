@@ -9,9 +9,7 @@ from .errors import ConversionError
 
 MODES: Final = ("enabled", "disabled", "adaptive", "between_tools")
 EFFORTS: Final = ("none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra")
-_SUFFIX_EFFORTS: Final = tuple(
-    effort for effort in EFFORTS if effort != "ultra"
-)  # that word may end a model's own name
+_SUFFIX_EFFORTS: Final = frozenset(EFFORTS) - {"ultra"}  # that word may end a model's own name
 _INTEGER: Final = re.compile(r"-?[0-9]{1,12}")
 
 

@@ -95,7 +95,7 @@ class Usage(NamedTuple):
 
 NO_USAGE: Final = Usage()
 _COUNTS: Final = [name for name in Usage._fields if name not in ("source", "raw") and name not in USES]
-_values_of = attrgetter(*Usage._fields)
+_values_of: Final = attrgetter(*Usage._fields)
 
 # An upstream's usage object, kept for whoever asks later. Most hosts never do, so it is not read until then. It is
 # marshalled, which is the quickest copy, or else a copy that nothing changes.

@@ -53,10 +53,8 @@ _FIRST_BYTES: Final = {
     "audio/flac": re.compile(rb"fLaC[\0\x80]"),
 }
 _RAW_AUDIO: Final = ("audio/pcm", "audio/l16")  # has no header, so it may start with any bytes
-_ALSO_RIGHT: Final = {
-    "audio/mp3": ("audio/mpeg", "audio/aac"),
-    "image/heic": ("image/heif",),
-}  # labels for the same bytes
+# Other labels for the same bytes.
+_ALSO_RIGHT: Final = {"audio/mp3": ("audio/mpeg", "audio/aac"), "image/heic": ("image/heif",)}
 
 
 def type_of_name(name: str) -> str:

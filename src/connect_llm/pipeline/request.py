@@ -149,22 +149,23 @@ def _fit_and_write(target: WireProtocol, request: FittedRequest, reading: Readin
 
 
 def _copy(
-    protocol: WireProtocol, given: Json, fitted: FittedRequest, refits: bool, job: Conversion
+    protocol: WireProtocol, given: Json, request: FittedRequest, refits: bool, job: Conversion
 ) -> ConversionResult:
-    context, notes = job.context, fitted.notes
+    """`refits` says that the host chose another model. Of `request`, only the reasoning controls are ever read in."""
+    context, notes = job.context, request.notes
     if not any(isinstance(given.get(key), (list, str, dict)) for key in protocol.history_keys):
         raise wrong_type(protocol.history_keys[0], "the conversation", given.get(protocol.history_keys[0]))
     body = job.values.own(given, ROOT)
     if context.upstream_model and (protocol.model_in_body or protocol.model_key in body):
-        body[protocol.model_key] = fitted.model
-    if protocol.copying.fit_compaction is not None and fitted.model != notes.asked_model:
-        notes.wants_summary = protocol.copying.fit_compaction(body, fitted.rules, job)
-    protocol.copying.adjust_request(body, fitted.rules, job)
+        body[protocol.model_key] = request.model
+    if protocol.copying.fit_compaction is not None and request.model != notes.asked_model:
+        notes.wants_summary = protocol.copying.fit_compaction(body, request.rules, job)
+    protocol.copying.adjust_request(body, request.rules, job)
     if context.reasoning is not None or job.options.provider_profile is not None:
         # The controls stay in the body, so whatever reading them would report is no loss.
-        protocol.read_reasoning(body, fitted, Reading(protocol.format, False, notes, job.values, Losses(job.route)))
-        _settle_intent(fitted, job)
-    has_preset = fitted.intent is context.reasoning
+        protocol.read_reasoning(body, request, Reading(protocol.format, False, notes, job.values, Losses(job.route)))
+        _settle_intent(request, job)
+    has_preset = request.intent is context.reasoning
     profile_writes_controls = profile_says(job.options, "renders_reasoning")
     if refits and protocol.copying.refit_request is not None:
         bare = _new_request(protocol, notes, job)
@@ -172,8 +173,8 @@ def _copy(
         protocol.copying.refit_request(body, Refit(bare, writes_controls, job))
     if has_preset and not profile_writes_controls:
         protocol.copying.clear_reasoning(body)
-        protocol.write_reasoning(body, fitted, job)
-    return adapt_request(body, fitted, fitted.intent, job)
+        protocol.write_reasoning(body, request, job)
+    return adapt_request(body, request, request.intent, job)
 
 
 def _write_reasoning(target: WireProtocol, body: Json, request: FittedRequest, job: Conversion) -> Intent:

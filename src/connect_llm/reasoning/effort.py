@@ -12,7 +12,7 @@ from ..models.rules import EFFORT_SCALE
 
 _BUDGETS: Final = {"minimal": 512, "low": 1024, "medium": 8192, "high": 24576, "xhigh": 32768, "max": 32768}
 _RANKS: Final = {effort: rank for rank, effort in enumerate(EFFORTS)}
-_shared_intent = lru_cache(maxsize=256, typed=True)(Intent)  # there are few, and they are frozen
+_shared_intent: Final = lru_cache(maxsize=256, typed=True)(Intent)  # there are few, and they are frozen
 
 
 def checked_intent(

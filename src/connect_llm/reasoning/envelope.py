@@ -24,7 +24,9 @@ _VERSION_2: Final = f"{TAG}2"
 # The kinds that version 2 adds, for a block of its own. An envelope with none of them is written as version 1.
 _VERSION_2_KINDS: Final = (StateKind.COMPACTION, StateKind.TAGS)
 _ID_SEPARATOR: Final = "__"
-_ADJACENT, _APART = "adjacent", "apart"  # in place of an id, a signed block says whether it touched the one before it
+# In place of an id, a signed block says whether it touched the one before it.
+_ADJACENT: Final = "adjacent"
+_APART: Final = "apart"
 
 
 class Owner(StrEnum):

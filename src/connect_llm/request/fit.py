@@ -23,61 +23,61 @@ from .summary import since_compaction
 from .tools import lower_tools
 
 
-def fit_request(fitted: FittedRequest, reading: Reading, job: Conversion) -> None:
+def fit_request(request: FittedRequest, reading: Reading, job: Conversion) -> None:
     """Change what a reader has filled in until the target accepts it, and note what its answer must know."""
-    items, notes, traits = fitted.items, fitted.notes, fitted.traits
-    if fitted.stored:
-        _refuse_stored(fitted.stored, job)
-    if fitted.limit is not None or traits.needs_limit or job.context.max_output_tokens is not None:
-        notes.token_limit = fitted.limit = fit_limit(fitted, job)
+    items, notes, traits = request.items, request.notes, request.traits
+    if request.stored:
+        _refuse_stored(request.stored, job)
+    if request.limit is not None or traits.needs_limit or job.context.max_output_tokens is not None:
+        notes.token_limit = request.limit = fit_limit(request, job)
     notes.one_answer, notes.asked_stops, notes.searches = True, (), False
-    if fitted.mcp_servers:
-        fit_mcp_servers(fitted, job)
-    if fitted.hosted:
+    if request.mcp_servers:
+        fit_mcp_servers(request, job)
+    if request.hosted:
         notes.searches = True
-        fit_hosted(fitted, job)
-    if fitted.settings:
-        _fit_settings(fitted)
-    if (output := fitted.output) is not None:
+        fit_hosted(request, job)
+    if request.settings:
+        _fit_settings(request)
+    if (output := request.output) is not None:
         notes.wants_json = True
-        OutputPlanner(output, fitted, job).fit()
+        OutputPlanner(output, request, job).fit()
     if reading.has_summary:
         items = since_compaction(items, job)
     if reading.has_natives:
         items = without_natives(items, job)
     if reading.has_reasoning:
-        restorer = Restorer(bool(fitted.hosted), traits, job)
+        restorer = Restorer(bool(request.hosted), traits, job)
         items = restorer.restore(items)
         if restorer.found_summary:
             items = since_compaction(items, job)
-    history = History(fitted, job)
+    history = History(request, job)
     history.repair(items)
     if traits.tagged_reasoning:
-        notes.prompt = Prompt(fitted.system + items[-1:])
+        notes.prompt = Prompt(request.system + items[-1:])
     calls = history.calls
-    if not (calls or fitted.tools or fitted.choice):
+    if not (calls or request.tools or request.choice):
         return
-    if not fitted.rules.functions:
-        remove_functions(fitted, job)
+    if not request.rules.functions:
+        remove_functions(request, job)
         calls = []
     if calls:
         notes.call_ids = assign_upstream_ids(history.rounds, calls, traits.ids, job)
-    notes.tools = lower_tools(fitted, calls, job)
-    if fitted.choice is not None and not fitted.rules.forced_choice and fitted.choice.mode is Mode.REQUIRED:
-        ask_for_call(fitted.choice, fitted, job)
+    notes.tools = lower_tools(request, calls, job)
+    if request.choice is not None and not request.rules.forced_choice and request.choice.mode is Mode.REQUIRED:
+        ask_for_call(request.choice, request, job)
     if history.media_must_move:
-        move_media(fitted)
+        move_media(request)
 
 
-def _fit_settings(fitted: FittedRequest) -> None:
+def _fit_settings(request: FittedRequest) -> None:
     """Those that concern more than the writer."""
-    settings, notes = fitted.settings, fitted.notes
+    settings, notes = request.settings, request.notes
     if "choices" in settings:
         notes.one_answer = settings["choices"].value == 1
     if "stop" in settings:
         notes.asked_stops = tuple(settings["stop"].value)
     if "parallel_calls" in settings:
-        ask_for_one_call(fitted)
+        ask_for_one_call(request)
 
 
 def _refuse_stored(references: Sequence[StoredHistory], job: Conversion) -> None:

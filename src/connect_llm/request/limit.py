@@ -9,9 +9,8 @@ from ..core.paths import At, Json, Number, path_of
 from ..ir.request import FittedRequest
 
 _Number = TypeVar("_Number", bound=Number)
-_LONGEST_UNSTREAMED: Final = (
-    21_000  # above it Anthropic's SDKs expect an answer to take over ten minutes, and demand a stream
-)
+# Above this Anthropic's SDKs expect an answer to take over ten minutes, and demand a stream.
+_LONGEST_UNSTREAMED: Final = 21_000
 
 
 def fit_limit(request: FittedRequest, job: Conversion) -> int:

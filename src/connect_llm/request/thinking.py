@@ -42,9 +42,8 @@ class RequestFacts:
     def __init__(self, limit: int | None, forces_call: bool, has_unsigned_turn: Callable[[], bool]) -> None:
         self.limit = limit  # of output tokens, thinking included
         self.forces_call = forces_call
-        self.has_unsigned_turn = (
-            has_unsigned_turn  # the unfinished turn lacks signed thinking; lazy, as it walks the history
-        )
+        # Whether the unfinished turn lacks signed thinking. It is a function, as it walks the history.
+        self.has_unsigned_turn = has_unsigned_turn
 
 
 class ThinkingPlan:

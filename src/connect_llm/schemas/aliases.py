@@ -12,14 +12,8 @@ from .keywords import UNIONS, children, nodes, properties_of, without_definition
 _LONGEST: Final = 64
 _LEGAL: Final = re.compile(rf"[a-zA-Z0-9_.-]{{1,{_LONGEST}}}")
 _ILLEGAL: Final = re.compile(r"[^a-zA-Z0-9_.-]+")
-_SAME_VALUE: Final = (
-    *UNIONS,
-    "if",
-    "then",
-    "else",
-    "not",
-    "dependentSchemas",
-)  # their schemas are about the node's own value
+# The schemas under these are about the node's own value.
+_SAME_VALUE: Final = (*UNIONS, "if", "then", "else", "not", "dependentSchemas")
 
 
 def needs_aliases(root: Json) -> bool:

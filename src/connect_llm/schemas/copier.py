@@ -6,7 +6,7 @@ from ..core.conversion import Conversion
 from ..core.errors import wrong_type
 from ..core.paths import At, Json
 from ..core.values import NeedsAuditError
-from .drafts import lift_required, upgrade
+from .drafts import lift_required, mend, respell
 from .keywords import COUNTS, DEFINITIONS, NAMED, NESTED, NUMBERS, UNIONS, advise, types_of
 from .openapi import from_openapi
 from .patterns import uses_any
@@ -139,9 +139,8 @@ class Copier:
         if self.has_odd_property:
             lift_required(node, source)
         self.has_odd_property |= node.get("required") is True
-        changes = upgrade(node, self.job.values)
-        self.upgraded |= changes.upgraded
-        for key in changes.invalid:
+        self.upgraded |= respell(node)
+        for key in mend(node, self.job.values):
             self.job.report("schema_keyword_approximated", self.at, f"an invalid {key} was described or removed")
         if "required" in node and not _declares(node.get("properties"), node["required"]):
             self.intricate = True

@@ -33,34 +33,26 @@ _VALUE_TYPES: Final[dict[str, tuple[type, ...]]] = {
     **dict.fromkeys(("uniqueItems", "deprecated", "readOnly", "writeOnly"), (bool,)),
     "type": (str, list),
 }
+# How the drafts differ: https://json-schema.org/specification/migration
 _EXCLUSIVE: Final = {"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum"}
 _MAYBE_OLD: Final = frozenset({"items", "additionalItems", "dependencies", "id", "$id", "required", *_EXCLUSIVE})
 
 
-class Changes:
-    def __init__(self) -> None:
-        self.upgraded = False  # something was respelled, with the same meaning
-        self.invalid: list[str] = []  # the keywords that lost a value that no draft allows
-
-
-def upgrade(node: Json, values: Values) -> Changes:
-    """Change a node in place. Its children have been through this already."""
-    changes = Changes()
-    if not _MAYBE_OLD.isdisjoint(node):
-        before = node.copy()
-        _respell(node)
-        changes.upgraded = node != before
+def mend(node: Json, values: Values) -> list[str]:
+    """Change a respelled node in place, after its children. Returns the keywords that had a value no draft allows."""
     advice: Json = {}
+    invalid: list[str] = []
     for key in [key for key, value in node.items() if key in _VALUE_TYPES and not _is_valid(key, value)]:
-        _mend(node, key, advice, changes)
-    if "type" in node:
-        _name_types(node, advice, changes)
+        if not _mend_value(node, key, advice):
+            invalid.append(key)
+    if "type" in node and not _name_types(node, advice):
+        invalid.append("type")
     if "required" in node:
         node["required"] = list(dict.fromkeys(required_of(node)))
     if "nullable" in node and node.pop("nullable") is True:  # OpenAPI's word, which servers of tools pass on
         allow_null(node)
     advise(node, advice, values)
-    return changes
+    return invalid
 
 
 def lift_required(node: Json, source: Json) -> None:
@@ -71,8 +63,11 @@ def lift_required(node: Json, source: Json) -> None:
         node["required"] = [*required_of(node), *names]
 
 
-def _respell(node: Json) -> None:
-    """Say in today's words what drafts 3 to 7 said in others: https://json-schema.org/specification/migration."""
+def respell(node: Json) -> bool:
+    """Say in today's words what drafts 3 to 7 said in others. True if anything changed."""
+    if _MAYBE_OLD.isdisjoint(node):
+        return False
+    before = node.copy()
     rest = node.pop("additionalItems", None)  # it has a meaning only beside a list of `items`
     if isinstance(node.get("items"), list):
         node.setdefault("prefixItems", node.pop("items"))
@@ -92,6 +87,7 @@ def _respell(node: Json) -> None:
     # An `$id` may no longer have a fragment.
     if "$id" in node and (not isinstance(node["$id"], str) or "#" in node["$id"][:-1]):
         del node["$id"]
+    return node != before
 
 
 def _is_valid(key: str, value: object) -> bool:
@@ -109,7 +105,8 @@ def _is_schema(value: object) -> bool:
     return isinstance(value, (dict, bool))
 
 
-def _mend(node: Json, key: str, advice: Json, changes: Changes) -> None:
+def _mend_value(node: Json, key: str, advice: Json) -> bool:
+    """False if some of its meaning is lost."""
     value = node[key]
     if value is None or value == []:  # how some languages write that there is nothing
         del node[key]
@@ -120,7 +117,6 @@ def _mend(node: Json, key: str, advice: Json, changes: Changes) -> None:
     elif key in ("required", "examples"):
         node[key] = [value]
     else:
-        changes.invalid.append(key)
         if key in NAMED and isinstance(value, dict):
             node[key] = {name: child if _is_schema(child) else {} for name, child in value.items()}
         elif key in _LISTS and isinstance(value, list):
@@ -129,17 +125,20 @@ def _mend(node: Json, key: str, advice: Json, changes: Changes) -> None:
             del node[key]
             if key not in NAMED and key not in NESTED:  # those may hold advice of their own
                 advice[key] = value
+        return False
+    return True
 
 
-def _name_types(node: Json, advice: Json, changes: Changes) -> None:
+def _name_types(node: Json, advice: Json) -> bool:
+    """False if some name is of no known type."""
     given = node["type"]
     listed = given if isinstance(given, list) else [given]
     spellings = [str(one).lower() if one is None or isinstance(one, str) else "" for one in listed]
     names = dict.fromkeys(map(_TYPE_NAMES.get, spellings))
     if names and None not in names:
         node["type"] = list(names) if isinstance(given, list) else _TYPE_NAMES[spellings[0]]
-        return
+        return True
     del node["type"]
     if "any" not in spellings:  # draft 3's word for no type
         advice["type"] = given
-        changes.invalid.append("type")
+    return "any" in spellings

@@ -17,9 +17,8 @@ from .references import gather_definitions, is_definition, resolve
 from .root import ROOT_KEYWORDS, RootMerger
 from .rules import SchemaRules, Subset
 
-_NO_OBJECT: Final = frozenset(
-    {"enum", "const", "items", "prefixItems"}
-)  # a root with no type but one of these is no object
+# A root with no type but one of these is no object.
+_NO_OBJECT: Final = frozenset({"enum", "const", "items", "prefixItems"})
 
 
 class Verdict(Enum):
@@ -91,7 +90,7 @@ class SchemaFitter:
 
     def valid(self, schema: object, at: At, openapi: bool) -> Json:
         """The client's schema as a valid one, for a fallback."""
-        return self._copy(schema, at, openapi, True)
+        return self._copy(schema, at, openapi, will_change=True)
 
     def _tool_root(self, schema: object, at: At, openapi: bool, strict: bool) -> Json:
         root = self._copy({} if schema is None else schema, at, openapi, strict or self.rules.tools is not None)

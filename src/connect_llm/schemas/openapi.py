@@ -15,9 +15,8 @@ _RENAMED: Final[Json] = {
     "additional_properties": "additionalProperties",
     "property_ordering": "propertyOrdering",
 } | {f"{name[:3]}_{name[3:].lower()}": name for name in _COUNTS}
-_SAME: Final = frozenset(
-    {"type", "description", "properties", "required", "items", "title"}
-)  # most nodes have only these
+# These mean the same in both dialects, and most nodes have no others.
+_SAME: Final = frozenset({"type", "description", "properties", "required", "items", "title"})
 
 
 def from_openapi(schema: Json) -> Json:

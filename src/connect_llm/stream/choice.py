@@ -31,6 +31,7 @@ TEXT: Final = TextKind.TEXT
 REFUSAL: Final = TextKind.REFUSAL
 THOUGHT: Final = TextKind.THOUGHT
 SUMMARY: Final = TextKind.SUMMARY
+_PLAIN: Final = (STOP, TOOL_CALLS)  # the finishes that a later one may replace
 
 
 class ChoiceStream:
@@ -203,7 +204,7 @@ class ChoiceStream:
     def finish(self, finish: Finish) -> None:
         """No terminal event has left yet, so a filter or a limit that comes after a plain finish replaces it."""
         cut_short = finish.reason is LENGTH or finish.reason is UNFINISHED
-        if not self.finished or ((cut_short or finish.reason is FILTERED) and self._finished_plainly()):
+        if not self.finished or ((cut_short or finish.reason is FILTERED) and self.choice.finish.reason in _PLAIN):
             self.choice.finish = finish
         self.end_text()
         if self._early_citations:
@@ -213,9 +214,6 @@ class ChoiceStream:
         while self.calls:
             self.calls.popleft().close()
         self.finished = True
-
-    def _finished_plainly(self) -> bool:
-        return self.choice.finish.reason in (STOP, TOOL_CALLS)
 
     def report_late(self, at: At) -> None:
         self._reading.report("late_stream_content_ignored", at, "content arrived after the finish")
