@@ -20,7 +20,6 @@ from ..ir.response import FAILED
 from ..protocols.base import WireProtocol
 from ..stream.collect import Collector, replay
 from ..stream.lifecycle import Lifecycle
-from ..stream.tally import Tally
 from .registry import Pair
 from .response import load_answer, read_response, write_response
 from .same_format import AnswerCopier, is_copied
@@ -30,8 +29,7 @@ from .stream import load_event, new_lifecycle, take_results
 def collect_stream(pair: Pair, events: Iterable[object], job: Conversion) -> ConversionResult:
     source, notes, values = pair.source, notes_of(job.context), job.values
     reading, copied = Reading(source.format, True, notes, values, job.losses), is_copied(pair, notes)
-    collector = Collector(job)
-    life = Lifecycle(reading, Tally(source.usage, values), None, collector, pair.target.answer_traits.many_choices)
+    life = Lifecycle(reading, source.usage, None, Collector(job), pair.target.answer_traits.many_choices)
     reader = source.stream_reader(life, reading)
     joiner = source.copying.joiner(job, life.buffer) if copied else None
     for event in _from_host(events, job):

@@ -21,7 +21,6 @@ from ..ir.stream import StreamWriter
 from ..protocols.common.framing import FrameWriter
 from ..stream.lifecycle import Lifecycle
 from ..stream.reader import StreamReader
-from ..stream.tally import Tally
 from .paster import Pasting
 from .registry import Pair
 from .relay import Relay
@@ -199,8 +198,7 @@ def new_lifecycle(pair: Pair, options: object, job: Conversion) -> Lifecycle:
     if options is not None:
         _apply_options(options, presenter, writer)
     reading = Reading(source.format, True, notes, job.values, job.losses)
-    tally = Tally(source.usage, job.values)
-    return Lifecycle(reading, tally, presenter, writer, target.answer_traits.streams_many_choices)
+    return Lifecycle(reading, source.usage, presenter, writer, target.answer_traits.streams_many_choices)
 
 
 def _apply_options(options: object, presenter: Presenter, writer: StreamWriter) -> None:

@@ -13,7 +13,6 @@ from ..ir.reading import Reading
 from ..ir.stream import Discarder
 from ..protocols.base import WireProtocol
 from ..stream.lifecycle import CUT_OFF, Lifecycle
-from ..stream.tally import Tally
 
 _MOST_HELD: Final = 2**20  # bytes; once the reader holds more, it is shown only each event's ending
 _ENDING_DEPTH: Final = 3  # an event, its choices, a choice
@@ -26,7 +25,7 @@ class Watcher:
         reading = Reading(protocol.format, True, notes, job.values, Losses(job.route))
         writer = Discarder(job)
         writer.buffer.limit = min(writer.buffer.limit, _MOST_HELD)
-        self.life = Lifecycle(reading, Tally(protocol.usage, job.values), None, writer, True)
+        self.life = Lifecycle(reading, protocol.usage, None, writer, True)
         self.reader = protocol.stream_reader(self.life, reading)
         self._ending_keys = protocol.copying.ending_keys
         self._full = False

@@ -11,6 +11,7 @@ from ..answer.editing import Editor
 from ..answer.presenting import Presenter, failed_turn
 from ..core.failure import Cause, Failure
 from ..core.paths import ROOT, At
+from ..core.usage import UsageFormat
 from ..ir.reading import Reading
 from ..ir.response import FAILED, NO_FINISH, Choice, Finish, Head, Response
 from ..ir.stream import PartSink, StreamWriter
@@ -29,10 +30,15 @@ class Lifecycle:
     """With no presenter, the writer gets the answer as the upstream gave it."""
 
     def __init__(
-        self, reading: Reading, tally: Tally, presenter: Presenter | None, writer: StreamWriter, many_choices: bool
+        self,
+        reading: Reading,
+        usage: UsageFormat,
+        presenter: Presenter | None,
+        writer: StreamWriter,
+        many_choices: bool,
     ) -> None:
         self.reading = reading
-        self.tally = tally
+        self.tally = Tally(usage, reading.values)
         self.presenter = presenter
         self.writer = writer
         self.buffer = writer.buffer
