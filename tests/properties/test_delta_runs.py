@@ -7,7 +7,7 @@ import gc
 import json
 import re
 import time
-from itertools import pairwise
+from itertools import pairwise, product
 
 import pytest
 
@@ -194,6 +194,42 @@ def test_a_run_between_think_tags_is_pasted_and_still_finds_its_end(target, endi
     for text in texts[: last + 1]:
         state.feed(b"data: %b\n\n" % text)
     assert state._relay.pasting.paster.latest == texts[last]
+
+
+def detailed(text, key="text", **entry):
+    """A delta as OpenRouter gives reasoning: twice."""
+    entries = [{"type": f"reasoning.{key}", key: text, "format": "unknown", "index": 0} | entry]
+    return {"content": "", "role": "assistant", "reasoning": text, "reasoning_details": entries}
+
+
+ODD_DETAILS = [
+    detailed("same "),
+    detailed("other ", index=1),
+    detailed("short ", "summary"),
+    detailed("", signature="c2lnbmVk"),
+    detailed("shown ") | {"reasoning": "but not so "},
+    detailed("gone ") | {"reasoning_details": []},
+    detailed("\ud83c"),
+    detailed("and ") | {"content": "Yes."},
+]
+
+
+@pytest.mark.parametrize("key", ["text", "summary"])
+@pytest.mark.parametrize("target", [responses, claude, gemini], ids=name_of)
+def test_a_run_of_reasoning_details_keeps_every_fragment(target, key, one_time):
+    run = [detailed(f"w{number} ", key) for number in range(70)]
+    for odd, ending in product(ODD_DETAILS, ([], run[:3])):
+        choices = [{"delta": delta} for delta in [*run, odd, *ending]] + [{"delta": {}, "finish_reason": "stop"}]
+        events = [{"id": "c1", "model": "m", "choices": [choice]} for choice in choices]
+        in_a_run, one_by_one = (
+            outcome(chat, target, events, [True] * len(events), dict, interrupted=each) for each in (False, True)
+        )
+        assert in_a_run == one_by_one, odd
+        assert_pasted_as_converted(chat, target, list(map(spelled, events)))
+    state = new_state(chat, target)
+    for event in events[: len(run)]:
+        state.accept(event)
+    assert state._reader.repeat.matches == len(run) - 1
 
 
 def varied(kit, event, number):

@@ -62,8 +62,8 @@ class LivePart:
 
     def grow(self, text: str) -> None:
         self.size += len(text)
-        if self.places is not None:
-            self.buffer.hold(self.places.add(text))
+        if self.places is not None and (held := self.places.add(text)):
+            self.buffer.hold(held)
         kept = self.kept
         if kept is not None:
             self.buffer.hold(len(text))
@@ -74,6 +74,16 @@ class LivePart:
 
     def text(self) -> str:
         return "".join(self.kept or ())
+
+    def latest(self, size: int) -> str:
+        """The end of the kept text, in a time that depends on `size` alone."""
+        pieces = []
+        for piece in reversed(self.kept or []):
+            if size <= 0:
+                break
+            pieces.append(piece[-size:])
+            size -= len(piece)
+        return "".join(reversed(pieces))
 
 
 class LiveText(LivePart):

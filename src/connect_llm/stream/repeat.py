@@ -26,6 +26,7 @@ class DeltaShape:
     key: str
     may_vary: frozenset[str] = frozenset()  # keys of the event itself that the reader ignores, such as padding
     has_usage: bool = False  # one of those is the usage so far, which we still count
+    twin_at: tuple[str | int, ...] = ()  # the steps from the holder to a second place that has the same text
 
 
 class _DroppedKey:
@@ -54,10 +55,9 @@ class Repeat:
         self.varying = tuple(shape.may_vary.intersection(event))
         sample = event | dict.fromkeys(self.varying, "") if self.varying else event
         self.sample = sample if is_spare else reading.values.detach(sample, ROOT)
-        holder: Any = self.sample
-        for step in shape.holder_at:
-            holder = holder[step]
-        self.holder: Json = holder
+        self.holder = _object_at(self.sample, shape.holder_at)
+        self.twin = _object_at(self.holder, shape.twin_at[:-1]) if shape.twin_at else None
+        self.twin_key = shape.twin_at[-1] if shape.twin_at else ""
         self.dropped = _dropped_keys(event, self.sample, shape, reading) if reading.aside else None
         self.doubt = part.doubt
         self.matches = 0
@@ -73,6 +73,8 @@ class Repeat:
             for step in self.holder_at:
                 found = found[step]
             found = self.holder[self.key] = found[self.key]
+            if self.twin is not None:
+                self.twin[self.twin_key] = found
             for key in self.varying:
                 self.sample[key] = event[key]
             if self.dropped is not None:
@@ -90,6 +92,13 @@ class Repeat:
             return None
         self.matches += 1
         return found
+
+
+def _object_at(start: Any, steps: tuple[str | int, ...]) -> Json:
+    for step in steps:
+        start = start[step]
+    found: Json = start
+    return found
 
 
 def _dropped_keys(event: Any, sample: Any, shape: DeltaShape, reading: Reading) -> list[_DroppedKey] | None:

@@ -23,6 +23,21 @@ _USUAL_DELTA_KEYS: Final = USUAL_KEYS.union(THOUGHT_KEYS, _LABELS)
 _DELTA: Final = Shape(ASSISTANT_KEYS | _USUAL_DELTA_KEYS, codes=ASSISTANT_CODES, code="unsupported_stream_delta")
 
 
+class _DetailsRun:
+    """Reasoning whose repeats skip the reader, though each of them also adds to an entry of `reasoning_details`."""
+
+    def __init__(self, live: LivePart, entry: Json, key: str) -> None:
+        live.keep()
+        self._live = live
+        self._size = live.size
+        self._entry = entry
+        self._key = key
+
+    def fragment(self) -> Json:
+        """What the repeats have added."""
+        return self._entry | {self._key: self._live.latest(self._live.size - self._size)}
+
+
 class ChoiceReader:
     """Some servers give a plain finish after each call, or with each fragment, so one does not end the calls."""
 
@@ -33,12 +48,15 @@ class ChoiceReader:
         self._at: At = (stream.choice.at, "delta")
         self._calls = CallFragments(stream, life.buffer, life.reading)
         self._details: list[Json] = []  # the fragments of `reasoning_details` since the last reasoning ended
+        self._run: _DetailsRun | None = None  # that may have added to those since the last event was read
         self._has_deltas = False  # with text or reasoning in them
         self._early_finish: Finish | None = None  # it may have come before the calls were over, and so waits
         self._resumed = False  # fragments did follow that finish
 
     def read(self, item: Json, at: At) -> LivePart | None:
         """Returns the part that it has added text to, if more could simply follow."""
+        if self._run is not None:
+            self._catch_up()
         given = item.get("delta")
         if given is None:
             delta = self._delta_in_message(item, at)
@@ -90,10 +108,20 @@ class ChoiceReader:
         entries += details.read_opaque(delta, at)
         self._life.buffer.hold(sum(PART_COST + len(dumps(entry)) for entry in entries))
         self._details += entries
-        self._stream.text(SUMMARY if details.only_summaries(entries) else THOUGHT, text or details.text_of(entries), at)
-        return None
+        kind = SUMMARY if details.only_summaries(entries) else THOUGHT
+        live = self._stream.text(kind, text or details.text_of(entries), at)
+        if live is None or not (twin_key := details.twin_key(delta)):
+            return None
+        self._run = _DetailsRun(live, entries[0], twin_key)
+        return live
+
+    def _catch_up(self) -> None:
+        if self._run is not None:
+            self._details.append(self._run.fragment())
+            self._run = None
 
     def _end_details(self) -> None:
+        self._catch_up()
         at = (self._at, "reasoning_details")
         self._stream.end_thought(details.state_of(details.join_fragments(self._details), at, self._reading), at)
         self._details = []

@@ -12,8 +12,8 @@ from ...ir.parts import State, StateKind
 from ...ir.reading import Reading
 
 OPAQUE: Final = "reasoning_opaque"  # Copilot's key for its state, and the type of the entry that we keep it in
-_TEXT_KEYS: Final = ("text", "summary")
-_STRING_KEYS: Final = ("type", *_TEXT_KEYS, "signature", "data", "id", "format")
+TEXT_KEYS: Final = ("text", "summary")
+_STRING_KEYS: Final = ("type", *TEXT_KEYS, "signature", "data", "id", "format")
 _TYPES: Final[dict[str, type]] = {**dict.fromkeys(_STRING_KEYS, str), "index": int}
 
 
@@ -39,6 +39,15 @@ def only_summaries(entries: list[Json]) -> bool:
 
 def is_signed(entry: Json) -> bool:
     return bool(entry.get("signature") or entry.get("data"))
+
+
+def twin_key(delta: Json) -> str:
+    """The key under which a delta's one entry says its `reasoning` again, if that entry brings nothing else."""
+    entries, text = delta.get("reasoning_details"), delta.get("reasoning")
+    if not (isinstance(entries, list) and len(entries) == 1) or is_signed(entries[0]) or delta.get(OPAQUE):
+        return ""
+    keys = [key for key in TEXT_KEYS if entries[0].get(key)]
+    return keys[0] if len(keys) == 1 and entries[0][keys[0]] == text else ""
 
 
 def state_of(entries: list[Json], at: At, reading: Reading) -> State:
@@ -71,7 +80,7 @@ def join_fragments(fragments: list[Json]) -> list[Json]:
     entries = []
     for group in groups:
         entry = {key: value for fragment in group for key, value in fragment.items() if value != ""}
-        text_keys = [key for key in _TEXT_KEYS if key in entry or key in group[0]]
+        text_keys = [key for key in TEXT_KEYS if key in entry or key in group[0]]
         entries.append(entry | {key: "".join([piece.get(key, "") for piece in group]) for key in text_keys})
     return entries
 

@@ -12,6 +12,7 @@ from ...stream.lifecycle import Lifecycle
 from ...stream.reader import StreamReader
 from ...stream.repeat import DeltaShape
 from ..openai_common.sources import read_sources
+from . import details
 from .assistant_reader import ASSISTANT_KEYS
 from .choice_reader import ChoiceReader
 from .content_reader import THOUGHT_KEYS
@@ -22,13 +23,15 @@ _MAY_VARY: Final = frozenset({"created", "obfuscation", "p", "timings"})  # the 
 
 
 def _delta_shapes(may_vary: frozenset[str]) -> dict[str, DeltaShape]:
-    """By the delta's key."""
+    """By the key that holds the text: the delta's own, or that of its entry in `reasoning_details`."""
     has_usage = "usage" in may_vary
     shapes = {key: DeltaShape(_DELTA, key, may_vary, has_usage) for key in ("content", *THOUGHT_KEYS)}
+    for key in details.TEXT_KEYS:
+        shapes[key] = DeltaShape(_DELTA, "reasoning", may_vary, has_usage, ("reasoning_details", 0, key))
     return shapes | {"tool_calls": DeltaShape((*_DELTA, "tool_calls", 0, "function"), "arguments", may_vary, has_usage)}
 
 
-_CONTENT_KEYS: Final = ASSISTANT_KEYS - {"role", "index"}
+_CONTENT_KEYS: Final = ASSISTANT_KEYS - {"role", "index", "reasoning_details"}
 _SHAPES: Final = _delta_shapes(_MAY_VARY)
 _LOOSE_SHAPES: Final = _delta_shapes(_MAY_VARY | {"id", "usage"})  # some servers give each chunk its own
 
@@ -108,4 +111,6 @@ def _plain_key(item: Json) -> str:
             if found or not is_one_piece or key not in _SHAPES:
                 return ""
             found = key
+    if delta.get("reasoning_details"):
+        return details.twin_key(delta) if found == "reasoning" else ""
     return found
