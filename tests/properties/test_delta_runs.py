@@ -181,19 +181,10 @@ SPAN_ENDINGS = [
 
 @pytest.mark.parametrize("ending", SPAN_ENDINGS, ids=ascii)
 @pytest.mark.parametrize("target", [responses, claude, gemini], ids=name_of)
-def test_a_run_between_think_tags_is_pasted_and_still_finds_its_end(target, ending, one_time):
-    pieces = ["<think>", *["hm "] * LEAD_IN, *ending]
-    events = chat.stream(chat.response(chat.turn([Text("all")])), lambda text: pieces)
-    in_a_run, one_by_one = (
-        outcome(chat, target, events, [True] * len(events), dict, interrupted=each) for each in (False, True)
-    )
-    assert in_a_run == one_by_one
-    texts = list(map(spelled, events))
-    assert_pasted_as_converted(chat, target, texts)
-    state, last = new_state(chat, target), max(place for place, text in enumerate(texts) if b'"hm "' in text)
-    for text in texts[: last + 1]:
-        state.feed(b"data: %b\n\n" % text)
-    assert state._relay.pasting.paster.latest == texts[last]
+def test_a_run_between_think_tags_still_finds_its_end(target, ending, one_time):
+    run = [{"content": piece} for piece in ["<think>", *["hm "] * LEAD_IN]]
+    assert_runs_as_one_by_one(target, [*run, *({"content": piece} for piece in ending)])
+    assert repeats_among(target, run) == LEAD_IN - 1
 
 
 def detailed(text, key="text", **entry):
@@ -214,22 +205,62 @@ ODD_DETAILS = [
 ]
 
 
+def chunks_of(deltas):
+    choices = [{"delta": delta} for delta in deltas] + [{"delta": {}, "finish_reason": "stop"}]
+    return [{"id": "c1", "model": "m", "choices": [choice]} for choice in choices]
+
+
+def assert_runs_as_one_by_one(target, deltas):
+    events = chunks_of(deltas)
+    in_a_run, one_by_one = (
+        outcome(chat, target, events, [True] * len(events), dict, interrupted=each) for each in (False, True)
+    )
+    assert in_a_run == one_by_one, deltas
+    assert_pasted_as_converted(chat, target, list(map(spelled, events)))
+
+
+def repeats_among(target, deltas):
+    state = new_state(chat, target)
+    for event in chunks_of(deltas)[:-1]:
+        state.accept(event)
+    return state._reader.repeat.matches
+
+
 @pytest.mark.parametrize("key", ["text", "summary"])
 @pytest.mark.parametrize("target", [responses, claude, gemini], ids=name_of)
 def test_a_run_of_reasoning_details_keeps_every_fragment(target, key, one_time):
     run = [detailed(f"w{number} ", key) for number in range(70)]
     for odd, ending in product(ODD_DETAILS, ([], run[:3])):
-        choices = [{"delta": delta} for delta in [*run, odd, *ending]] + [{"delta": {}, "finish_reason": "stop"}]
-        events = [{"id": "c1", "model": "m", "choices": [choice]} for choice in choices]
-        in_a_run, one_by_one = (
-            outcome(chat, target, events, [True] * len(events), dict, interrupted=each) for each in (False, True)
-        )
-        assert in_a_run == one_by_one, odd
-        assert_pasted_as_converted(chat, target, list(map(spelled, events)))
-    state = new_state(chat, target)
-    for event in events[: len(run)]:
-        state.accept(event)
-    assert state._reader.repeat.matches == len(run) - 1
+        assert_runs_as_one_by_one(target, [*run, odd, *ending])
+    assert repeats_among(target, run) == len(run) - 1
+
+
+def thinking_part(text, **part):
+    """A delta as Mistral gives reasoning."""
+    return {"content": [{"type": "thinking", "thinking": [{"type": "text", "text": text}]} | part]}
+
+
+@pytest.mark.parametrize("target", [responses, claude, gemini], ids=name_of)
+def test_a_run_of_thinking_parts_converts_as_they_do_one_by_one(target, one_time):
+    run = [thinking_part(f"w{number} ") for number in range(LEAD_IN)]
+    two_pieces = thinking_part("", thinking=[{"text": "one "}, {"text": "two "}])
+    for odd in [*map(thinking_part, ODD_TEXTS), thinking_part("a", signature="c2ln"), two_pieces, {"content": "Yes."}]:
+        assert_runs_as_one_by_one(target, [*run, odd, odd, *run])
+    assert repeats_among(target, run) == len(run) - 1
+
+
+def test_arguments_that_wait_to_be_rewritten_still_make_a_run():
+    request = responses.request(responses.say("Go.")) | {"tools": [{"type": "custom", "name": "patch"}]}
+    context = ConversionContext(upstream_model="house-model")
+    connect.convert_request(responses.NAME, chat.NAME, request, context)
+    call = Call("a", "patch", {"input": SENTENCE * 3})
+    state, sent = connect.new_response_stream(chat.NAME, responses.NAME, None, context), b""
+    for event in chat.stream(chat.response(chat.turn([call])), cut):
+        sent += state.feed(b"data: %b\n\n" % spelled(event))
+        if word_in(event):
+            paster = state._relay.pasting.paster
+    assert paster is not None and paster.latest
+    assert lines_of(sent + state.feed_eof())[-2]["response"]["output"][0]["input"] == SENTENCE * 3
 
 
 def varied(kit, event, number):

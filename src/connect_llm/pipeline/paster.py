@@ -97,7 +97,7 @@ class Pasting:
         """The event that the client would get for the probe."""
         if isinstance(self.reader, StreamCopier):
             return self.reader.edited(self._life.reading.values.parse(pattern.probe.decode(), ROOT))
-        build = repeat.part.build
+        build = repeat.build
         return None if build is None else build(str(marker(pattern.text_hole)), marker(_NUMBER))
 
     def catch_up(self) -> None:

@@ -100,7 +100,7 @@ class ResponseStreamState:
         except ConversionError as error:
             self._job.blame_upstream(error)
             raise
-        build, facts = repeat.part.build, self._facts
+        build, facts = repeat.build, self._facts
         if build is None:
             return []
         if facts is None:

@@ -69,6 +69,10 @@ class ChoiceStream:
                 self.sink.delta(live, text)
         return None if self._half_pair else live
 
+    def growing(self) -> LiveText | None:
+        """The open part, if the next delta could simply follow."""
+        return None if self._half_pair else self.live
+
     def open_text(self, kind: TextKind, at: At, state: State | None) -> LiveText | None:
         """Begin a new part, for which a delta must follow. None if it comes too late."""
         if not self._make_way(at):

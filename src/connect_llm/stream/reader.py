@@ -30,7 +30,7 @@ class StreamReader(ABC):
         if self.unsampled:
             self.unsampled -= 1
         # The short way needs a part whose deltas are either all built into events, or all withheld.
-        elif part is not None and (part.build is None) == part.withheld:
+        elif part is not None and (part.withheld or part.build is not None):
             # We parsed the event ourselves. With no presenter, it may yet be copied or collected.
             is_spare = self.reading.values.parsed and self.life.presenter is not None
             self.repeat = Repeat(part, event, shape, self.reading, is_spare)

@@ -60,6 +60,7 @@ class Repeat:
         self.twin_key = shape.twin_at[-1] if shape.twin_at else ""
         self.dropped = _dropped_keys(event, self.sample, shape, reading) if reading.aside else None
         self.doubt = part.doubt
+        self.build = None if part.withheld else part.build
         self.matches = 0
         self.template: DeltaTemplate | None = None  # for the target's events, once there have been a few
 

@@ -67,7 +67,7 @@ class TaggedChoiceStream(ChoiceStream):
         if text:
             self._leave_span()
             return super().text(TEXT, text, at)
-        return self.live if self._stage is _INSIDE and not (self._waiting or self._half_pair) else None
+        return self.growing() if self._stage is _INSIDE and not self._waiting else None
 
     def _read_start(self, text: str) -> str:
         """This and `_read_inside` return the text that they leave to a later stage."""

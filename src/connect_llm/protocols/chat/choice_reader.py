@@ -92,6 +92,7 @@ class ChoiceReader:
         elif content is not None:
             for part in read_content(delta, self._at, self._reading):
                 self._stream.add(part)
+            grown = self._stream.growing()
         if has_rare_keys:
             self._read_rare_keys(delta)
         if calls is not None:

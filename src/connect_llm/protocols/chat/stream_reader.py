@@ -1,6 +1,6 @@
 """Reading a stream's chunks: their head, usage and errors. `ChoiceReader` reads what each says of one choice."""
 
-from typing import Final
+from typing import Any, Final
 
 from ...core import fields
 from ...core.paths import ROOT, At, Json
@@ -19,6 +19,7 @@ from .content_reader import THOUGHT_KEYS
 from .response_reader import ANSWER, CHOICE, read_answer_head
 
 _DELTA: Final = ("choices", 0, "delta")
+_IN_PART: Final = "content.thinking"  # Mistral's place for reasoning
 _MAY_VARY: Final = frozenset({"created", "obfuscation", "p", "timings"})  # the time is read only until the start
 
 
@@ -28,6 +29,7 @@ def _delta_shapes(may_vary: frozenset[str]) -> dict[str, DeltaShape]:
     shapes = {key: DeltaShape(_DELTA, key, may_vary, has_usage) for key in ("content", *THOUGHT_KEYS)}
     for key in details.TEXT_KEYS:
         shapes[key] = DeltaShape(_DELTA, "reasoning", may_vary, has_usage, ("reasoning_details", 0, key))
+    shapes[_IN_PART] = DeltaShape((*_DELTA, "content", 0, "thinking", 0), "text", may_vary, has_usage)
     return shapes | {"tool_calls": DeltaShape((*_DELTA, "tool_calls", 0, "function"), "arguments", may_vary, has_usage)}
 
 
@@ -107,10 +109,22 @@ def _plain_key(item: Json) -> str:
     found = ""
     for key, value in delta.items():
         if value and key in _CONTENT_KEYS:
-            is_one_piece = len(value) == 1 if key == "tool_calls" else isinstance(value, str)
-            if found or not is_one_piece or key not in _SHAPES:
+            piece_key = _key_of_piece(key, value)
+            if found or not piece_key:
                 return ""
-            found = key
+            found = piece_key
     if delta.get("reasoning_details"):
         return details.twin_key(delta) if found == "reasoning" else ""
     return found
+
+
+def _key_of_piece(key: str, value: Any) -> str:
+    """Empty unless this value of a delta is one piece of text."""
+    if isinstance(value, str):
+        return key if key in _SHAPES else ""
+    if key == "tool_calls":
+        return key if len(value) == 1 else ""
+    match value:
+        case [{"type": "thinking", "thinking": [{"text": str(text)}]} as part] if key == "content" and len(part) == 2:
+            return _IN_PART if text else ""
+    return ""
