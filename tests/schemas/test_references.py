@@ -32,6 +32,16 @@ def test_a_reference_still_leads_to_its_schema(target, send, reference, other, b
     assert follow(sent.schema, sent.a["$ref"]) == TOWN
 
 
+@TARGETS
+@pytest.mark.parametrize("reference", ["#/$defs/town", "#/properties/b"])
+def test_a_nullable_reference_still_leads_to_its_schema(target, reference):
+    schema = defining(record(a={"$ref": reference, "nullable": True}, b=TOWN), town=TOWN)
+    sent = as_tool(target, schema, strict=True)
+    kept, null = sent.a["anyOf"]
+    assert kept["$ref"].startswith("#/$defs/") and follow(sent.schema, kept["$ref"]) == TOWN
+    assert null == {"type": "null"}
+
+
 @pytest.mark.parametrize("target", [CHAT, CLAUDE])
 def test_a_tool_that_needs_no_change_keeps_its_inner_references(target):
     schema = record(a=TOWN, b={"$ref": "#/properties/a"})

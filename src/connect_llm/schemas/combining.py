@@ -5,7 +5,7 @@ from typing import Any, Final
 from ..core.paths import Json
 from ..core.values import Values
 from .keywords import CONSTRAINTS, types_of
-from .references import definitions_of, looping
+from .references import looping
 
 _MOST_GROWTH: Final = 10  # what is repeated, as a multiple of the schema's size
 _TIGHTER: Final = {
@@ -21,11 +21,11 @@ class UnfitError(Exception):
 class Combiner:
     """Serves one schema. It changes no node that it is given."""
 
-    def __init__(self, root: Json, loosened: dict[str, None], values: Values) -> None:
+    def __init__(self, root: Json, definitions: Json, loosened: dict[str, None], values: Values) -> None:
         self.root = root
         self.loosened = loosened  # gets each keyword that no longer holds as it did
         self.values = values
-        self.definitions = definitions_of(root)
+        self.definitions = definitions
         self.root_size = 0  # in characters; it is measured only once something is repeated
         self.copied_size = 0  # of what rewrites have repeated, in characters
         self._looping: set[str] | None = None

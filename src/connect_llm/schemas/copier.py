@@ -78,14 +78,14 @@ class Copier:
             node["type"] = kind
         elif "type" in node:
             valid = False
+        if "$ref" in node and isinstance(node["$ref"], str):  # noted now, since a repair may move it into a union
+            self.references.append(node["$ref"])
+            self.intricate = True
         if not valid or self.has_odd_property:
             self._repair(node, schema)
         elif (kind == "object" and "properties" not in node) or (kind == "array" and "items" not in node):
             self.add_members(node)
-        if "$ref" in node:
-            self.references.append(node["$ref"])
-            self.intricate = True
-        elif "const" in node:
+        if "const" in node:
             self.intricate = True
         if "pattern" in node and uses_any(node["pattern"], self.rules.refused_syntax):
             self._advise_of_patterns(node, {"pattern": node.pop("pattern")})
@@ -104,11 +104,11 @@ class Copier:
             if type(child) is not dict:
                 named[name] = self._irregular(child, depth)
             elif (
-                len(child) == 2
-                and type(child.get("description")) is str
+                (len(child) == 1 or (len(child) == 2 and type(child.get("description")) is str))
                 and type(kind := child.get("type")) is str
                 and kind in _SCALARS
-            ):  # most properties are just this, and sparing them `_node` saves 7% on an agent's tools
+            ):
+                # Most properties are a scalar with at most a description. Skipping `_node` saves 7% on agents' tools.
                 named[name] = leaf = child.copy()
                 leaf["type"] = _SCALARS[kind]
             else:

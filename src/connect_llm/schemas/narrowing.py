@@ -25,7 +25,7 @@ from .keywords import (
 )
 from .literals import as_shapes, by_type, split_by_type, type_of, values_of
 from .patterns import uses_any
-from .references import references_in
+from .references import definitions_of, references_in
 from .rules import Recursion, Subset
 
 # A branch with none of these only adds a condition to the node around it.
@@ -42,7 +42,6 @@ _SWITCHES: Final = frozenset({"additionalProperties", "unevaluatedProperties", "
 _SCALARS: Final = ("string", "number", "integer", "boolean", "null")
 _CONTAINERS: Final = frozenset({dict, list})
 _ALWAYS_TAKEN: Final = frozenset({"type", "title", "description"})  # by every subset
-_OPTIONAL: Final = Recursion.OPTIONAL
 # A step is taken only for a node that has its type, or one of its keywords.
 _ALTERNATIVES: Final = frozenset({"oneOf", "anyOf", "enum", "const"})
 _OF_ARRAYS: Final = frozenset({"items", "prefixItems"})
@@ -54,40 +53,43 @@ class Narrower:
     """Serves one schema, whose references all lead to its root or its definitions. It leaves that schema as it is."""
 
     def __init__(self, root: Json, has_references: bool, subset: Subset, at: At, job: Conversion) -> None:
-        self.has_references = has_references
+        self.root = root
         self.subset = subset
         self.at = at
         self.job = job
         self.loosened: dict[str, None] = {}  # the keywords that no longer hold as they did
-        self.used: list[str] = []  # the references that have been written; rewriting a definition may add more
+        self.used = ["#"]  # the references that have been written; rewriting a definition may add more
         self.written: list[Json] = []  # the result's nodes but for bare scalars, so that counting them takes no walk
-        self.combiner = Combiner(root, self.loosened, job.values)
+        self.combiner = Combiner(root, definitions_of(root) if has_references else {}, self.loosened, job.values)
 
     def narrowed(self) -> Json:
         """Raises `UnfitError`. Definitions that nothing refers to are left out."""
+        values = self.job.values
         try:
-            root: Any = self._definition("#")
-            if self.used:
-                self._add_definitions(root)
+            root: Any = (
+                self._with_definitions() if self.combiner.definitions else self._node(self.root, values.max_depth)
+            )
         except RecursionError:
             raise UnfitError("it nests too deeply") from None
-        narrowed: Json = root
         shares_nodes = self.combiner.copied_size > 0
-        return self.job.values.detach(narrowed, self.at) if shares_nodes else narrowed
+        narrowed: Json = values.detach(root, self.at) if shares_nodes else root
+        return narrowed
 
-    def _add_definitions(self, root: Json) -> None:
-        fitted: dict[str, object] = {}  # by reference
+    def _with_definitions(self) -> Json:
+        fitted: dict[str, Any] = {}  # by reference
         for reference in self.used:
-            if reference != "#" and reference not in fitted:
+            if reference not in fitted:
                 fitted[reference] = self._definition(reference)
+        root: Json = fitted.pop("#")
         for reference in self.combiner.definitions:
             if reference in fitted:
                 _, key, name = reference.split("/", 2)
                 root.setdefault(key, {})[name] = fitted[reference]
+        return root
 
     def _definition(self, reference: str) -> object:
         schema = self.combiner.definitions.get(reference, True)
-        if self.subset.recursion is _OPTIONAL and self.has_references and reference in self.combiner.looping:
+        if self.subset.recursion is Recursion.OPTIONAL and reference in self.combiner.looping:
             schema = self._optional_loops(schema)
         return self._node(schema, self.job.values.max_depth)
 
