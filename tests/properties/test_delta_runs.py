@@ -15,7 +15,7 @@ from connect_llm import ConversionContext, ConversionError, Options, ResponseStr
 from tests.eventstream import events_in
 from tests.kit import CORE_KIT_PAIRS, CORE_KITS, KIT_PAIRS, bedrock, chat, claude, gemini, name_of, responses
 from tests.kit.parts import Call, Text, Thought
-from tests.kit.running import connect
+from tests.kit.running import connect, context_after
 
 WORDS = [f"w{number} " for number in range(6)]
 SENTENCE = "".join(WORDS)
@@ -261,6 +261,45 @@ def test_arguments_that_wait_to_be_rewritten_still_make_a_run():
             paster = state._relay.pasting.paster
     assert paster is not None and paster.latest
     assert lines_of(sent + state.feed_eof())[-2]["response"]["output"][0]["input"] == SENTENCE * 3
+
+
+WRAPPED = {"type": "json_schema", "json_schema": {"name": "list", "schema": {"type": "array"}}}
+EDITS = {
+    "stops": ({"stop": ["\nEND", "a", "b", "c", "d", "<|x"]}, "So "),
+    "wrapper": ({"response_format": WRAPPED}, '{"value": ["'),
+}
+ODD_EDITED = [
+    ["\n", "EN", "D"],
+    ["\n", "E", "w "],
+    ["<|x"],
+    ["\\", '"', "w "],
+    ["\\n"],
+    ['", "'],
+    ['"]}', "w "],
+    ["\ud83c"],
+]
+
+
+@pytest.mark.parametrize("edit", EDITS)
+@pytest.mark.parametrize("upstream", [responses, claude, gemini], ids=name_of)
+def test_a_run_that_we_edit_converts_as_its_deltas_do_one_by_one(upstream, edit, one_time):
+    fields, opening = EDITS[edit]
+    context = context_after(chat.NAME, responses.NAME, chat.request(chat.say("Go.")) | fields)
+    run = [opening, *["w "] * LEAD_IN]
+
+    def new_edited():
+        return connect.new_response_stream(upstream.NAME, chat.NAME, StreamOptions(id="answer"), context)
+
+    for odd in ODD_EDITED:
+        pieces = [*run, *odd, *run[1:]]
+        events = upstream.stream(upstream.response(upstream.turn([Text("".join(pieces))])), lambda _, cut=pieces: cut)
+        texts = list(map(spelled, events))
+        interrupted = [texts[0], *(each for text in texts[1:] for each in (spelled(upstream.NO_OP), text))]
+        assert fed(new_edited(), texts) == accepted(new_edited(), texts) == accepted(new_edited(), interrupted), odd
+    state = new_edited()
+    for text in texts[: [b'"w "' in text for text in texts].index(True) + LEAD_IN]:
+        state.feed(b"data: %b\n\n" % text)
+    assert state._relay.pasting.paster.latest
 
 
 def varied(kit, event, number):

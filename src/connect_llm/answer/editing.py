@@ -1,5 +1,6 @@
 """Undoing, in one choice of an answer, the stand-ins that its request used for JSON output and stop sequences."""
 
+import re
 from collections import deque
 
 from ..core.conversion import Conversion
@@ -39,6 +40,10 @@ class Editor:
             text = text_filter.push(text)
         self.size += len(text)
         return text
+
+    def doubt(self) -> re.Pattern[str] | None:
+        """As `TextFilter.doubt`. Whoever passes text by on the strength of it must add its length to `size`."""
+        return self._filters[0].doubt() if len(self._filters) == 1 else None
 
     def flush(self) -> str:
         text = ""

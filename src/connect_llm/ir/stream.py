@@ -55,6 +55,7 @@ class LivePart:
         self.withheld = False  # its deltas are only kept, and do not reach the writer one by one
         self.build: Builder | None = None  # the writer sets it once each delta is simply one more event
         self.doubt: re.Pattern[str] | None = None  # a delta in which this is found must take the general way
+        self.bypass: LivePart | None = None  # takes its repeats, if a sink stands between it and the writer's part
 
     def keep(self) -> None:
         """Ask, at the part's start, that `text` be there at its end."""

@@ -1,14 +1,32 @@
 """Editing a choice's text by the rules in `answer/editing.py`: a sink that stands in front of the one that presents.
 
-The writer never sees the upstream's text parts, so none of them takes the short way. It sees parts of our own, which
-start with the first character that is certain, and stay open for what is held back until the next thing begins.
+The writer never sees the upstream's text parts. It sees parts of our own, which start with the first character that is
+certain, and stay open for what is held back until the next thing begins.
 """
+
+import re
 
 from ..answer.editing import Editor
 from ..ir.parts import Citation, Logprob, Text, Whole
 from ..ir.response import Choice
 from ..ir.stream import LiveCall, LivePart, LiveText, PartSink
 from .presenting import PresentedChoice
+
+
+class _Bypass(LivePart):
+    """The short way past the editor, for deltas that it would leave as they are."""
+
+    def __init__(self, given: LivePart, own: LivePart, editor: Editor, doubt: re.Pattern[str]) -> None:
+        super().__init__(own.choice, own.buffer)
+        self.build, self.doubt = own.build, doubt
+        self._given = given
+        self._own = own
+        self._editor = editor
+
+    def grow(self, text: str) -> None:
+        self._given.grow(text)
+        self._own.grow(text)
+        self._editor.size += len(text)
 
 
 class EditedChoice(PartSink):
@@ -63,6 +81,9 @@ class EditedChoice(PartSink):
     def delta(self, live: LivePart, text: str) -> None:
         if live in self._edited:
             self._write(self._editor.push(text))
+            own, doubt = self._open, self._editor.doubt()
+            is_plain = isinstance(live, LiveText)  # a call's fragments have doubts of their own
+            live.bypass = _Bypass(live, own, self._editor, doubt) if is_plain and own and doubt else None
         elif live in self._passed:
             self._sink.delta(live, text)
 

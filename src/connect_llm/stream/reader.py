@@ -27,6 +27,8 @@ class StreamReader(ABC):
 
     def expect_more(self, part: LivePart | None, event: Json, shape: DeltaShape) -> None:
         """Say that `event` did nothing but add text to `part`, and that the same event with other text would too."""
+        if part is not None and part.bypass is not None:
+            part = part.bypass
         if self.unsampled:
             self.unsampled -= 1
         # The short way needs a part whose deltas are either all built into events, or all withheld.
