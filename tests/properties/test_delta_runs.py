@@ -263,34 +263,18 @@ def test_arguments_that_wait_to_be_rewritten_still_make_a_run():
     assert lines_of(sent + state.feed_eof())[-2]["response"]["output"][0]["input"] == SENTENCE * 3
 
 
-WRAPPED = {"type": "json_schema", "json_schema": {"name": "list", "schema": {"type": "array"}}}
-EDITS = {
-    "stops": ({"stop": ["\nEND", "a", "b", "c", "d", "<|x"]}, "So "),
-    "wrapper": ({"response_format": WRAPPED}, '{"value": ["'),
-}
-ODD_EDITED = [
-    ["\n", "EN", "D"],
-    ["\n", "E", "w "],
-    ["<|x"],
-    ["\\", '"', "w "],
-    ["\\n"],
-    ['", "'],
-    ['"]}', "w "],
-    ["\ud83c"],
-]
+NEAR_STOPS = [["\n", "EN", "D"], ["\n", "E", "w "], ["w\nw "], ["w\nEw "], ["<|x"], ["w<", "|x"], ["z"], ["\ud83c"]]
 
 
-@pytest.mark.parametrize("edit", EDITS)
 @pytest.mark.parametrize("upstream", [responses, claude, gemini], ids=name_of)
-def test_a_run_that_we_edit_converts_as_its_deltas_do_one_by_one(upstream, edit, one_time):
-    fields, opening = EDITS[edit]
-    context = context_after(chat.NAME, responses.NAME, chat.request(chat.say("Go.")) | fields)
-    run = [opening, *["w "] * LEAD_IN]
+def test_a_run_that_we_may_have_to_cut_converts_as_its_deltas_do_one_by_one(upstream, one_time):
+    request = chat.request(chat.say("Go.")) | {"stop": ["\nEND", "z", "<|x"]}
+    context, run = context_after(chat.NAME, responses.NAME, request), ["So ", *["w "] * LEAD_IN]
 
     def new_edited():
         return connect.new_response_stream(upstream.NAME, chat.NAME, StreamOptions(id="answer"), context)
 
-    for odd in ODD_EDITED:
+    for odd in NEAR_STOPS:
         pieces = [*run, *odd, *run[1:]]
         events = upstream.stream(upstream.response(upstream.turn([Text("".join(pieces))])), lambda _, cut=pieces: cut)
         texts = list(map(spelled, events))

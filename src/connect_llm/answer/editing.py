@@ -42,8 +42,8 @@ class Editor:
         return text
 
     def doubt(self) -> re.Pattern[str] | None:
-        """As `TextFilter.doubt`. Whoever passes text by on the strength of it must add its length to `size`."""
-        return self._filters[0].doubt() if len(self._filters) == 1 else None
+        """As `StopCutter.doubt`. JSON has too much structure to let any of it pass unseen."""
+        return self._cutter.doubt() if self._filters == [self._cutter] else None
 
     def flush(self) -> str:
         text = ""

@@ -22,7 +22,6 @@ _RULED_OUT: Final = re.compile(r".*[^\s`json{\[]", re.IGNORECASE | re.DOTALL)
 _WRAPPER_START: Final = re.compile(rf'\{{\s*"{WRAPPER_KEY}"\s*:\s*(?=\S)')
 _STRUCTURE: Final = re.compile(r'["\\{}\[\]]')
 _PIECES: Final = re.compile(r'[",{\\]|[^",{\\]+')  # each character that `NullRemover` heeds, and the runs between
-_WITHIN_STRING: Final = re.compile(r'["\\]')
 _SCALAR_END: Final = re.compile(r"[\s,}]")
 
 
@@ -39,10 +38,6 @@ class TextFilter:
         held, self.held = self.held, ""
         return held
 
-    def doubt(self) -> re.Pattern[str] | None:
-        """Text in which this is not found would now pass as it is, and leave no trace. None if there is no such."""
-        return None
-
 
 class StopCutter(TextFilter):
     """Ends the text before the stop sequence that is complete first, as a model would."""
@@ -52,11 +47,14 @@ class StopCutter(TextFilter):
         self.matched: str | None = None
         self._stops = sorted(stops)
         self._longest = max(map(len, self._stops), default=0)
-        self._first_letters = re.compile("|".join(sorted({re.escape(stop[0]) for stop in self._stops})))
+        # It finds where one may start: its first two characters, or its first at the end of a text.
+        self._opening = re.compile("|".join(rf"{re.escape(stop[:2])}|{re.escape(stop[0])}\Z" for stop in self._stops))
 
     def push(self, text: str) -> str:
         if self.matched is not None:
             return ""
+        if not (self.held or self._opening.search(text)):
+            return text
         text, self.held = self.held + text, ""
         if starts := {stop: start for stop in self._stops if (start := text.find(stop)) >= 0}:
             self.matched = min(starts, key=lambda stop: (starts[stop] + len(stop), starts[stop]))
@@ -68,7 +66,8 @@ class StopCutter(TextFilter):
         return text
 
     def doubt(self) -> re.Pattern[str] | None:
-        return None if self.held or self.matched is not None else self._first_letters
+        """Text in which this is not found would now pass as it is. None while some is held, and after a stop."""
+        return None if self.held or self.matched is not None else self._opening
 
 
 class _Place(Enum):
@@ -111,9 +110,6 @@ class JsonFinder(TextFilter):
         self._drop(text[end:])
         return text[:end]
 
-    def doubt(self) -> re.Pattern[str] | None:
-        return _WITHIN_STRING if self._in_string and not self._escaped_first else None
-
     def discard(self) -> None:
         """The value comes by another way, so the words so far are no part of it."""
         self.skipped += len(self.held)
@@ -147,6 +143,8 @@ class JsonFinder(TextFilter):
     def _end_in(self, text: str) -> int | None:
         if self._place is _IN_SCALAR:
             return found.start() if (found := _SCALAR_END.search(text)) else None
+        if self._in_string and not self._escaped_first and '"' not in text and "\\" not in text:
+            return None
         escaped = 0 if self._escaped_first else -1  # the place of a character that follows a backslash
         for mark in _STRUCTURE.finditer(text):
             if mark.start() == escaped:
