@@ -15,7 +15,7 @@ from connect_llm import ConversionContext, ConversionError, Options, ResponseStr
 from tests.eventstream import events_in
 from tests.kit import CORE_KIT_PAIRS, CORE_KITS, KIT_PAIRS, bedrock, chat, claude, gemini, name_of, responses
 from tests.kit.parts import Call, Text, Thought
-from tests.kit.running import connect, context_after
+from tests.kit.running import connect, context_after, stream
 
 WORDS = [f"w{number} " for number in range(6)]
 SENTENCE = "".join(WORDS)
@@ -247,6 +247,32 @@ def test_a_run_of_thinking_parts_converts_as_they_do_one_by_one(target, one_time
     for odd in [*map(thinking_part, ODD_TEXTS), thinking_part("a", signature="c2ln"), two_pieces, {"content": "Yes."}]:
         assert_runs_as_one_by_one(target, [*run, odd, odd, *run])
     assert repeats_among(target, run) == len(run) - 1
+
+
+@pytest.mark.parametrize("other", [{"reasoning_content": "more"}, detailed("more"), thinking_part("more")])
+def test_a_tag_that_was_only_mentioned_comes_again_without_other_reasoning(other):
+    events = chunks_of([{"content": "<think>"}, *[{"content": "hm "}] * 3, other, other])
+    *_, text = stream(chat.NAME, claude.NAME, events).value["content"]
+    assert text["text"] == "<think>hm hm hm "
+
+
+def test_a_tag_that_was_only_mentioned_comes_again_in_the_open_text():
+    events = chunks_of([{"content": "<think>hm"}, {"refusal": "No. "}, {"content": "So. "}])
+    *_, text = stream(chat.NAME, claude.NAME, events).value["content"]
+    assert text["text"] == "So. <think>hm"
+
+
+@pytest.mark.parametrize("target", [claude, bedrock], ids=name_of)
+def test_reasoning_between_tags_is_let_go_once_they_close(target):
+    pieces = ["<think>", *["hm " * 100] * 10, "</think>"]
+    call = {"index": 0, "id": "a", "function": {"name": "sky", "arguments": json.dumps({"note": "a" * 3000})}}
+    events = chunks_of([*({"content": piece} for piece in pieces), {"tool_calls": [call]}])
+    state = new_state(chat, target, max_stream_buffer_bytes=5000)
+    assert "5000 bytes" not in str([result.value for event in events for result in state.accept(event)])
+
+
+def test_an_empty_object_as_content_is_text_in_every_delta(one_time):
+    assert_runs_as_one_by_one(claude, [{"reasoning_content": "hm ", "content": {}}] * 3)
 
 
 def test_arguments_that_wait_to_be_rewritten_still_make_a_run():

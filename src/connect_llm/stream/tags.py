@@ -35,12 +35,28 @@ class _Span:
         self.before = LivePart(choice, buffer)  # the opening tag, with the white space around it
         self.inside = LivePart(choice, buffer)  # the reasoning's own part, once it has begun
         self.after = LivePart(choice, buffer)  # the closing tag, and the white space after it
+        self.unclosed = ""  # all of it, if it was left open: other reasoning may then go on in `inside`
         self.may_be_mention = True  # it is not closed, and no call has come
         self.before.keep()
         self.after.keep()
+        self._kept = [self.before, self.after]  # the parts whose text is held for the span alone
+
+    def begin_inside(self, thought: LiveText) -> None:
+        """Deltas that cannot begin the closing tag may then take the short way, straight into `thought`."""
+        self.inside = thought
+        thought.doubt = re.compile(re.escape(self.closing_tag[0]))
+        if thought.kept is None:
+            thought.keep()
+            self._kept.append(thought)
+
+    def release(self) -> None:
+        """Once it is closed and over, only its size matters."""
+        for part in self._kept:
+            part.kept = None
+            part.buffer.release(part.size)
 
     def size(self) -> int:
-        return self.before.size + self.inside.size + self.after.size
+        return len(self.unclosed) or self.before.size + self.inside.size + self.after.size
 
 
 class TaggedChoiceStream(ChoiceStream):
@@ -96,9 +112,7 @@ class TaggedChoiceStream(ChoiceStream):
     def _think(self, text: str, span: _Span) -> None:
         stage, self._stage = self._stage, _PAST  # to open a part is to call `end_text`, which must not end the span
         if text and self.live is None and (thought := self.open_text(THOUGHT, self.choice.at, None)):
-            thought.keep()
-            thought.doubt = re.compile(re.escape(span.closing_tag[0]))
-            span.inside = thought
+            span.begin_inside(thought)
         super().text(THOUGHT, text, self.choice.at)
         self._stage = stage
 
@@ -109,8 +123,10 @@ class TaggedChoiceStream(ChoiceStream):
             super().text(TEXT, waiting, at)
         elif stage is _INSIDE:
             self._think(waiting, span)
+            span.unclosed = span.before.text() + span.inside.text() + self._half_pair
         elif stage is _CLOSED:
             self.end_thought(tags_state(span.before.text(), span.after.text(), self._reading.format, at), at)
+            span.release()
 
     def end_text(self) -> None:
         if self._stage is not _PAST:
@@ -135,8 +151,7 @@ class TaggedChoiceStream(ChoiceStream):
         span = self._span
         if span is not None and span.may_be_mention and finish.reason is STOP and not self.finished:
             self._leave_span()
-            self.end_text()
-            super().text(TEXT, span.before.text() + span.inside.text(), self.choice.at)
+            super().text(TEXT, span.unclosed, self.choice.at)
         super().finish(finish)
 
 

@@ -106,6 +106,8 @@ def _plain_key(item: Json) -> str:
     delta = item.get("delta")
     if not isinstance(delta, dict) or item.get("finish_reason") or item.get("logprobs"):
         return ""
+    if delta.get("content") == {}:  # the one empty value that is text: JSON output that came parsed
+        return ""
     found = ""
     for key, value in delta.items():
         if value and key in _CONTENT_KEYS:
