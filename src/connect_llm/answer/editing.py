@@ -42,7 +42,7 @@ class Editor:
         return text
 
     def doubt(self) -> re.Pattern[str] | None:
-        """As `StopCutter.doubt`. JSON has too much structure to let any of it pass unseen."""
+        """Text in which this is not found would now pass as it is. None if we must see all text, as with JSON."""
         return self._cutter.doubt() if self._filters == [self._cutter] else None
 
     def flush(self) -> str:

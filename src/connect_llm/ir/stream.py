@@ -58,7 +58,7 @@ class LivePart:
         self.bypass: LivePart | None = None  # takes its repeats, if a sink stands between it and the writer's part
 
     def keep(self) -> None:
-        """Ask, at the part's start, that `text` be there at its end."""
+        """Keep the deltas from now on. Asked at the part's start, it makes `text` whole at its end."""
         self.kept = self.kept or []
 
     def grow(self, text: str) -> None:

@@ -14,17 +14,20 @@ from .presenting import PresentedChoice
 
 
 class _Bypass(LivePart):
-    """The short way past the editor, for deltas that it would leave as they are."""
+    """The short way past the editor, for deltas that it would leave as they are.
 
-    def __init__(self, given: LivePart, own: LivePart, editor: Editor, doubt: re.Pattern[str]) -> None:
+    Each grows all that the general way would: the upstream's part, our own that the writer sees, and the editor's size.
+    """
+
+    def __init__(self, upstream: LivePart, own: LivePart, editor: Editor, doubt: re.Pattern[str]) -> None:
         super().__init__(own.choice, own.buffer)
         self.build, self.doubt = own.build, doubt
-        self._given = given
+        self._upstream = upstream
         self._own = own
         self._editor = editor
 
     def grow(self, text: str) -> None:
-        self._given.grow(text)
+        self._upstream.grow(text)
         self._own.grow(text)
         self._editor.size += len(text)
 
@@ -81,11 +84,16 @@ class EditedChoice(PartSink):
     def delta(self, live: LivePart, text: str) -> None:
         if live in self._edited:
             self._write(self._editor.push(text))
-            own, doubt = self._open, self._editor.doubt()
-            is_plain = isinstance(live, LiveText)  # a call's fragments have doubts of their own
-            live.bypass = _Bypass(live, own, self._editor, doubt) if is_plain and own and doubt else None
+            live.bypass = self._bypass_for(live)
         elif live in self._passed:
             self._sink.delta(live, text)
+
+    def _bypass_for(self, live: LivePart) -> _Bypass | None:
+        """None if the editor must see the next delta. A call has none, as its fragments have a doubt of their own."""
+        doubt = self._editor.doubt()
+        if doubt is None or self._open is None or not isinstance(live, LiveText):
+            return None
+        return _Bypass(live, self._open, self._editor, doubt)
 
     def whole(self, choice: int, part: Whole) -> None:
         if not self._editor.stopped:

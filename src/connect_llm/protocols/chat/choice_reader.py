@@ -24,18 +24,21 @@ _DELTA: Final = Shape(ASSISTANT_KEYS | _USUAL_DELTA_KEYS, codes=ASSISTANT_CODES,
 
 
 class _DetailsRun:
-    """Reasoning whose repeats skip the reader, though each of them also adds to an entry of `reasoning_details`."""
+    """Repeats skip the reader, though each also adds its text to an entry of `reasoning_details`.
+
+    The live part keeps that text, so what it has gained since the sample makes one fragment for them all.
+    """
 
     def __init__(self, live: LivePart, entry: Json, key: str) -> None:
         live.keep()
         self._live = live
-        self._size = live.size
+        self._size_at_sample = live.size
         self._entry = entry
         self._key = key
 
     def fragment(self) -> Json:
         """What the repeats have added."""
-        return self._entry | {self._key: self._live.latest(self._live.size - self._size)}
+        return self._entry | {self._key: self._live.latest(self._live.size - self._size_at_sample)}
 
 
 class ChoiceReader:
@@ -117,6 +120,7 @@ class ChoiceReader:
         return live
 
     def _catch_up(self) -> None:
+        """Add to the fragments what repeats have brought since the last event that we read."""
         if self._run is not None:
             self._details.append(self._run.fragment())
             self._run = None

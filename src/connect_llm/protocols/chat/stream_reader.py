@@ -19,12 +19,12 @@ from .content_reader import THOUGHT_KEYS
 from .response_reader import ANSWER, CHOICE, read_answer_head
 
 _DELTA: Final = ("choices", 0, "delta")
-_IN_PART: Final = "content.thinking"  # Mistral's place for reasoning
+_IN_PART: Final = "content.thinking"  # our name for Mistral's place for reasoning, a part of `content`
 _MAY_VARY: Final = frozenset({"created", "obfuscation", "p", "timings"})  # the time is read only until the start
 
 
 def _delta_shapes(may_vary: frozenset[str]) -> dict[str, DeltaShape]:
-    """By the key that holds the text: the delta's own, or that of its entry in `reasoning_details`."""
+    """By where the text is: a key of the delta, a key of its entry in `reasoning_details`, or `_IN_PART`."""
     has_usage = "usage" in may_vary
     shapes = {key: DeltaShape(_DELTA, key, may_vary, has_usage) for key in ("content", *THOUGHT_KEYS)}
     for key in details.TEXT_KEYS:
@@ -72,7 +72,7 @@ class ChatStreamReader(StreamReader):
             grown = self._read_choice(item, ("choices", position))
             if life.failure is not None:
                 return
-            if grown is not None and len(choices) == 1 and (key := _plain_key(item)):
+            if grown is not None and len(choices) == 1 and (key := _shape_key(item)):
                 shapes = _LOOSE_SHAPES if has_usage or event.get("id", "") != self._first_id else _SHAPES
                 self.expect_more(grown, event, shapes[key])
 
@@ -101,8 +101,8 @@ class ChatStreamReader(StreamReader):
         super().close()
 
 
-def _plain_key(item: Json) -> str:
-    """The key of a choice's delta that has its text, if the choice brings one piece and nothing else that we read."""
+def _shape_key(item: Json) -> str:
+    """The key in `_SHAPES` for a choice, if it brings one piece of text and nothing else that we read."""
     delta = item.get("delta")
     if not isinstance(delta, dict) or item.get("finish_reason") or item.get("logprobs"):
         return ""
@@ -126,7 +126,7 @@ def _key_of_piece(key: str, value: Any) -> str:
         return key if key in _SHAPES else ""
     if key == "tool_calls":
         return key if len(value) == 1 else ""
-    match value:
+    match value:  # the part must have no third key, which could be another spelling of its text
         case [{"type": "thinking", "thinking": [{"text": str(text)}]} as part] if key == "content" and len(part) == 2:
             return _IN_PART if text else ""
     return ""
