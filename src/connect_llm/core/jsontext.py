@@ -22,7 +22,9 @@ def _plain_float(text: str) -> float:
 
 def _exact_float(text: str) -> object:
     number = float(text)
-    return number if repr(number) == text else ExactFloat(text)
+    if repr(number) == text:  # compiled, a conditional expression would make a plain float of either
+        return number
+    return ExactFloat(text)
 
 
 def _refuse_constant(name: str) -> None:

@@ -127,6 +127,6 @@ def _key_of_piece(key: str, value: Any) -> str:
     if key == "tool_calls":
         return key if len(value) == 1 else ""
     match value:  # the part must have no third key, which could be another spelling of its text
-        case [{"type": "thinking", "thinking": [{"text": str(text)}]} as part] if key == "content" and len(part) == 2:
+        case [{"type": "thinking", "thinking": [{"text": str(text)}]}] if key == "content" and len(value[0]) == 2:
             return _IN_PART if text else ""
     return ""
