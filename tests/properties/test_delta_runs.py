@@ -7,7 +7,9 @@ import gc
 import json
 import re
 import time
+from functools import partial
 from itertools import pairwise, product
+from random import Random
 
 import pytest
 
@@ -310,6 +312,33 @@ def test_a_run_that_we_may_have_to_cut_converts_as_its_deltas_do_one_by_one(upst
     for text in texts[: [b'"w "' in text for text in texts].index(True) + LEAD_IN]:
         state.feed(b"data: %b\n\n" % text)
     assert state._relay.pasting.paster.latest
+
+
+JSON_PIECES = ["{", "}", "[", "]", '"', "\\", '\\"', '{"a":', '"}', "],", " ", "w ", "é", "```"]
+JSON_OPENINGS = ['{"a":["', '{"value": ["', '{"value":"', '{"value":1', "Here:\n```json\n[[", "prose " * 700]
+JSON_FORMATS = [{"type": "json_object"}, {"type": "json_schema", "json_schema": {"schema": {"type": "array"}}}]
+
+
+@pytest.mark.parametrize("as_call", [False, True], ids=["text", "call"])
+@pytest.mark.parametrize("upstream", [chat, responses, claude], ids=name_of)
+def test_a_run_in_which_we_look_for_json_converts_as_its_deltas_do_one_by_one(upstream, as_call, one_time):
+    random, pasted = Random(7), 0
+    for output, opening in product(JSON_FORMATS[as_call:], JSON_OPENINGS * 3):
+        request = chat.request(chat.say("Go.")) | {"response_format": output}
+        context = ConversionContext(upstream_model="claude-3-5-haiku-20241022")
+        connect.convert_request(chat.NAME, claude.NAME, request, context)
+        pieces = [opening, *(piece for _ in range(3) for piece in ["w "] * LEAD_IN + random.choices(JSON_PIECES, k=4))]
+        part = Call("a", "json_answer", {"a": 1}) if as_call else Text("".join(pieces))
+        events = upstream.stream(upstream.response(upstream.turn([part])), lambda _, cut=pieces: cut)
+        texts = list(map(spelled, events))
+        interrupted = [texts[0], *(each for text in texts[1:] for each in (spelled(upstream.NO_OP), text))]
+        new_edited = partial(connect.new_response_stream, upstream.NAME, gemini.NAME, StreamOptions(id="a"), context)
+        assert fed(new_edited(), texts) == accepted(new_edited(), texts) == accepted(new_edited(), interrupted), pieces
+        state = new_edited()
+        for text in texts:
+            state.feed(b"data: %b\n\n" % text)
+            pasted += state._relay.pasting.paster is not None
+    assert pasted > 100
 
 
 def varied(kit, event, number):

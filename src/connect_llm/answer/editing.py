@@ -42,8 +42,8 @@ class Editor:
         return text
 
     def doubt(self) -> re.Pattern[str] | None:
-        """Text in which this is not found would now pass as it is. None if we must see all text, as with JSON."""
-        return self._cutter.doubt() if self._filters == [self._cutter] else None
+        """As `TextFilter.doubt`."""
+        return self._filters[0].doubt() if len(self._filters) == 1 else None
 
     def flush(self) -> str:
         text = ""

@@ -20,9 +20,14 @@ _JSON_START: Final = re.compile(
 # Up to the last character that such a start cannot go on from.
 _RULED_OUT: Final = re.compile(r".*[^\s`json{\[]", re.IGNORECASE | re.DOTALL)
 _WRAPPER_START: Final = re.compile(rf'\{{\s*"{WRAPPER_KEY}"\s*:\s*(?=\S)')
-_STRUCTURE: Final = re.compile(r'["\\{}\[\]]')
+# These two go up to the next character that matters, their group. The second passes whole strings on its way.
+_NEXT_IN_STRING: Final = re.compile(r'[^"\\]*+(?:\\.[^"\\]*+)*+(.)', re.DOTALL)
+_NEXT_OUTSIDE: Final = re.compile(r'(?:[^"\\{}\[\]]++|"[^"\\]*+(?:\\.[^"\\]*+)*+")*+(.)', re.DOTALL)
 _PIECES: Final = re.compile(r'[",{\\]|[^",{\\]+')  # each character that `NullRemover` heeds, and the runs between
 _SCALAR_END: Final = re.compile(r"[\s,}]")
+_CLOSERS: Final = {"{": "}", "[": "]", '"': '"'}
+_FINDS_CLOSER: Final = {closer: re.compile(re.escape(closer)) for closer in _CLOSERS.values()}
+_FINDS_NOTHING: Final = re.compile("(?!)")
 
 
 class TextFilter:
@@ -37,6 +42,10 @@ class TextFilter:
         """The text is over: give what was held back."""
         held, self.held = self.held, ""
         return held
+
+    def doubt(self) -> re.Pattern[str] | None:
+        """From now on, `push` gives back as it is any text in which this is not found. None if it may not."""
+        return None
 
 
 class StopCutter(TextFilter):
@@ -66,7 +75,6 @@ class StopCutter(TextFilter):
         return text
 
     def doubt(self) -> re.Pattern[str] | None:
-        """Text in which this is not found would now pass as it is. None while some is held, and after a stop."""
         return None if self.held or self.matched is not None else self._opening
 
 
@@ -79,6 +87,7 @@ class _Place(Enum):
 
 
 _BEFORE: Final = _Place.BEFORE
+_IN_VALUE: Final = _Place.IN_VALUE
 _IN_SCALAR: Final = _Place.IN_SCALAR
 _AFTER: Final = _Place.AFTER
 _IN_PROSE: Final = _Place.IN_PROSE
@@ -94,6 +103,7 @@ class JsonFinder(TextFilter):
         self._wrapped = wrapped
         self._place = _BEFORE
         self._searched = 0  # the value does not start in this much of the held text
+        self._closer = ""  # the character in which the value must end
         self._depth = 0
         self._in_string = False
         self._escaped_first = False  # the text so far ends in a backslash, which escapes the next character
@@ -110,6 +120,11 @@ class JsonFinder(TextFilter):
         self._drop(text[end:])
         return text[:end]
 
+    def doubt(self) -> re.Pattern[str] | None:
+        if self._place is _IN_VALUE:
+            return _FINDS_CLOSER[self._closer]
+        return _FINDS_NOTHING if self._place is _IN_PROSE else None
+
     def discard(self) -> None:
         """The value comes by another way, so the words so far are no part of it."""
         self.skipped += len(self.held)
@@ -121,7 +136,8 @@ class JsonFinder(TextFilter):
         found = _JSON_START.search(text, searched, _MOST_HELD)
         start = None if found is None else self._past_wrapper(text, found.end())
         if found is not None and start is not None:
-            self._place = _Place.IN_VALUE if text[start] in '{["' else _IN_SCALAR
+            self._closer = _CLOSERS.get(text[start], "")
+            self._place = _IN_VALUE if self._closer else _IN_SCALAR
             self.skipped += start
             self._drop(text[: found.start()])
             return text[start:]
@@ -143,21 +159,21 @@ class JsonFinder(TextFilter):
     def _end_in(self, text: str) -> int | None:
         if self._place is _IN_SCALAR:
             return found.start() if (found := _SCALAR_END.search(text)) else None
-        if self._in_string and not self._escaped_first and '"' not in text and "\\" not in text:
-            return None
-        escaped = 0 if self._escaped_first else -1  # the place of a character that follows a backslash
-        for mark in _STRUCTURE.finditer(text):
-            if mark.start() == escaped:
-                continue
-            if mark[0] == "\\":
-                escaped = mark.end()
-            elif mark[0] == '"':
+        position = 1 if self._escaped_first else 0
+        while position < len(text):
+            ahead = _NEXT_IN_STRING if self._in_string or self._closer == '"' else _NEXT_OUTSIDE
+            if (found := ahead.match(text, position)) is None:
+                break
+            mark, position = found[1], found.end()
+            if mark == "\\":
+                position += 1
+            elif mark == '"':
                 self._in_string = not self._in_string
-            elif not self._in_string:
-                self._depth += 1 if mark[0] in "{[" else -1
-            if not (self._depth or self._in_string):
-                return mark.end()
-        self._escaped_first = escaped == len(text)
+            else:
+                self._depth += 1 if mark in "{[" else -1
+            if mark == self._closer and self._depth <= 0 and not self._in_string:
+                return position
+        self._escaped_first = position > len(text)
         return None
 
     def _drop(self, text: str) -> None:

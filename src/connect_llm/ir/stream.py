@@ -7,7 +7,7 @@ nothing follows it.
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Final
 
 from ..core.advice import RAISE_BUFFER_SIZE
@@ -55,7 +55,8 @@ class LivePart:
         self.withheld = False  # its deltas are only kept, and do not reach the writer one by one
         self.build: Builder | None = None  # the writer sets it once each delta is simply one more event
         self.doubt: re.Pattern[str] | None = None  # a delta in which this is found must take the general way
-        self.bypass: LivePart | None = None  # takes its repeats, if a sink stands between it and the writer's part
+        # If a sink stands between it and the writer's part, this gives the part that can take its next repeats.
+        self.bypass: Callable[[LivePart], LivePart | None] | None = None
 
     def keep(self) -> None:
         """Keep the deltas from now on. Asked at the part's start, it makes `text` whole at its end."""

@@ -14,22 +14,22 @@ from .presenting import PresentedChoice
 
 
 class _Bypass(LivePart):
-    """The short way past the editor, for deltas that it would leave as they are.
+    """The short way for deltas that the editor is sure to leave as they are.
 
-    Each grows all that the general way would: the upstream's part, our own that the writer sees, and the editor's size.
+    Each still reaches all that the general way would: the upstream's part, the editor, and our own part for the writer.
     """
 
     def __init__(self, upstream: LivePart, own: LivePart, editor: Editor, doubt: re.Pattern[str]) -> None:
         super().__init__(own.choice, own.buffer)
-        self.build, self.doubt = own.build, doubt
+        self.build = own.build
+        self.doubt = doubt if upstream.doubt is None else re.compile(f"{doubt.pattern}|{upstream.doubt.pattern}")
         self._upstream = upstream
         self._own = own
         self._editor = editor
 
     def grow(self, text: str) -> None:
         self._upstream.grow(text)
-        self._own.grow(text)
-        self._editor.size += len(text)
+        self._own.grow(self._editor.push(text))
 
 
 class EditedChoice(PartSink):
@@ -84,16 +84,13 @@ class EditedChoice(PartSink):
     def delta(self, live: LivePart, text: str) -> None:
         if live in self._edited:
             self._write(self._editor.push(text))
-            live.bypass = self._bypass_for(live)
         elif live in self._passed:
             self._sink.delta(live, text)
 
-    def _bypass_for(self, live: LivePart) -> _Bypass | None:
-        """None if the editor must see the next delta. A call has none, as its fragments have a doubt of their own."""
+    def _bypass_for(self, live: LivePart) -> LivePart | None:
+        """None if the editor may change any next delta, or if that would start a part."""
         doubt = self._editor.doubt()
-        if doubt is None or self._open is None or not isinstance(live, LiveText):
-            return None
-        return _Bypass(live, self._open, self._editor, doubt)
+        return None if doubt is None or self._open is None else _Bypass(live, self._open, self._editor, doubt)
 
     def whole(self, choice: int, part: Whole) -> None:
         if not self._editor.stopped:
@@ -127,6 +124,7 @@ class EditedChoice(PartSink):
     def _begin_editing(self, live: LivePart, part: Text) -> None:
         self._end_own_part()
         self._edited.add(live)
+        live.bypass = self._bypass_for
         self._next = part
 
     def _let_pass(self, live: LivePart) -> bool:

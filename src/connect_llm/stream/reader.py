@@ -27,12 +27,13 @@ class StreamReader(ABC):
 
     def expect_more(self, part: LivePart | None, event: Json, shape: DeltaShape) -> None:
         """Say that `event` did nothing but add text to `part`, and that the same event with other text would too."""
-        if part is not None and part.bypass is not None:
-            part = part.bypass
         if self.unsampled:
             self.unsampled -= 1
+            return
+        if part is not None and part.bypass is not None:
+            part = part.bypass(part)
         # The short way needs a part whose deltas are either all built into events, or all withheld.
-        elif part is not None and (part.withheld or part.build is not None):
+        if part is not None and (part.withheld or part.build is not None):
             # We parsed the event ourselves. With no presenter, it may yet be copied or collected.
             is_spare = self.reading.values.parsed and self.life.presenter is not None
             self.repeat = Repeat(part, event, shape, self.reading, is_spare)
