@@ -104,6 +104,7 @@ def test_a_run_of_deltas_converts_as_its_deltas_do_one_by_one(source, target, ru
 LEAD_IN = 9
 FRAME_PAIRS = [*CORE_KIT_PAIRS, *((kit, kit) for kit in CORE_KITS)]
 ODD_BYTES = [b"%s %%", b"\\u003c\\/", b"\\ud83c\\udf0d", b"\xc2\x85", b"\xc2\xa0\xe2\x82\xac", b"\xff", b"\t", b"\\x"]
+ODD_BYTES += [b"\\n\\ud83c", b"\\n\xc2\x85", b"\\n\xe2\x80\xa8", b"\\n\\", b"\\n\\x", b"\\n\\u12"]
 ODD_BYTES += [b"\\u12", b'a","extra":"b', b'a"', b"\\", b"\\n\\ndata: {}\\n\\n"]
 
 

@@ -20,9 +20,11 @@ _JSON_START: Final = re.compile(
 # Up to the last character that such a start cannot go on from.
 _RULED_OUT: Final = re.compile(r".*[^\s`json{\[]", re.IGNORECASE | re.DOTALL)
 _WRAPPER_START: Final = re.compile(rf'\{{\s*"{WRAPPER_KEY}"\s*:\s*(?=\S)')
+# With no `|(?!)`, a possessive group may end too late before Python 3.11.5.
+_STRING_TEXT: Final = r'[^"\\]*+(?:\\.[^"\\]*+|(?!))*+'
 # These two go up to the next character that matters, their group. The second passes whole strings on its way.
-_NEXT_IN_STRING: Final = re.compile(r'[^"\\]*+(?:\\.[^"\\]*+)*+(.)', re.DOTALL)
-_NEXT_OUTSIDE: Final = re.compile(r'(?:[^"\\{}\[\]]++|"[^"\\]*+(?:\\.[^"\\]*+)*+")*+(.)', re.DOTALL)
+_NEXT_IN_STRING: Final = re.compile(rf"{_STRING_TEXT}(.)", re.DOTALL)
+_NEXT_OUTSIDE: Final = re.compile(rf'(?:[^"\\{{}}\[\]]++|"{_STRING_TEXT}"|(?!))*+(.)', re.DOTALL)
 _PIECES: Final = re.compile(r'[",{\\]|[^",{\\]+')  # each character that `NullRemover` heeds, and the runs between
 _SCALAR_END: Final = re.compile(r"[\s,}]")
 _CLOSERS: Final = {"{": "}", "[": "]", '"': '"'}
