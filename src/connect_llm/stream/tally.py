@@ -47,7 +47,8 @@ class Tally:
         return self._bounded_copy(overlay(merged, rest)) if rest else merged
 
     def _bounded_copy(self, usage: Json) -> Json:
-        record = record_of(usage, self._values)
+        # `marshal` would take a dict that contains itself, and comparing two such can overflow the C stack.
+        record = record_of(self._values.own(usage, "usage"), self._values)
         if len(record) > _LONGEST_RECORD:
             raise invalid("usage", f"too large (the limit is {_LONGEST_RECORD} bytes)")
         copy: Json = marshal.loads(record)
