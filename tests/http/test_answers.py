@@ -76,7 +76,7 @@ def test_a_gemini_client_that_does_not_ask_for_sse_gets_an_array():
 
 
 @pytest.mark.parametrize("upstream", [CHAT, CLAUDE])
-@pytest.mark.parametrize("options", [None, {"include_usage": False}, {"include_usage": True}])
+@pytest.mark.parametrize("options", [None, {"include_usage": False}, {"include_usage": True}, {"include_usage": 1}])
 def test_usage_is_always_asked_for_and_shown_only_to_a_client_that_asked(upstream, options):
     attempt = attempt_at(upstream, asking(CHAT, True, stream_options=options))
     if upstream == CHAT:

@@ -7,6 +7,7 @@ from ..common.framing import SseWriter
 from ..common.stored import EchoedCalls
 from ..common.weights import ModelWeights, Weights
 from ..openai_common.endpoint import KEEP_ALIVE_COMMENT, describe_model, list_models, media_tokens, platforms
+from .request_reader import wants_usage
 from .wire import SSE_END
 
 
@@ -22,11 +23,6 @@ def _is_blank(choice: Json) -> bool:
     if not isinstance(delta, dict) or choice.get("finish_reason") or choice.get("error"):
         return False
     return not any(value for key, value in delta.items() if key != "role")
-
-
-def _asks_for_usage(request: Json) -> bool:
-    options = request.get("stream_options")
-    return isinstance(options, dict) and bool(options.get("include_usage"))
 
 
 def _hide_usage(chunk: Json) -> bool:
@@ -60,7 +56,7 @@ ENDPOINT = Endpoint(
     platforms=platforms("/chat/completions"),
     is_opening=_is_opening,
     optional_usage=OptionalUsage(
-        request={"stream_options": {"include_usage": True}}, is_asked=_asks_for_usage, hide=_hide_usage
+        request={"stream_options": {"include_usage": True}}, is_asked=wants_usage, hide=_hide_usage
     ),
     weights=Weights(
         prompt_keys=("messages", "response_format"),
