@@ -1,7 +1,7 @@
 """A stream's usage. Events report it cumulatively, so each is laid over those before and nothing is summed."""
 
 import marshal
-from typing import Final
+from typing import Any, Final
 
 from ..core.counts import Counts
 from ..core.errors import invalid
@@ -47,11 +47,12 @@ class Tally:
         return self._bounded_copy(overlay(merged, rest)) if rest else merged
 
     def _bounded_copy(self, usage: Json) -> Json:
-        # `marshal` would take a dict that contains itself, and comparing two such can overflow the C stack.
-        record = record_of(self._values.own(usage, "usage"), self._values)
+        record = record_of(usage, self._values)
         if len(record) > _LONGEST_RECORD:
             raise invalid("usage", f"too large (the limit is {_LONGEST_RECORD} bytes)")
         copy: Json = marshal.loads(record)
+        if not self._values.parsed and _is_endless(copy, len(record)):
+            raise invalid("usage", "the value contains itself")
         return copy
 
     def so_far(self) -> Usage:
@@ -67,6 +68,18 @@ class Tally:
         if self.record is not None and self.record is not self._checked_record:
             self._checked, self._checked_record = self._format.read(self.record), self.record
         return self._checked
+
+
+def _is_endless(usage: Json, size: int) -> bool:
+    """Whether it has more objects than its record has bytes. Comparing two such can overflow Python 3.13's stack."""
+    found: list[Any] = [usage]
+    for holder in found:
+        if len(found) > size:
+            return True
+        for item in holder.values() if type(holder) is dict else holder:
+            if type(item) is not int and isinstance(item, (dict, list, tuple)):
+                found.append(item)
+    return False
 
 
 def _has_room_for(key: object, usage: Json) -> bool:
