@@ -10,7 +10,7 @@ from operator import getitem
 
 import pytest
 
-from connect_llm import ConversionContext, ConversionError, Options
+from connect_llm import ConversionContext, ConversionError, Options, ProviderProfile
 from tests.kit import KITS, chat, claude, gemini, name_of, responses
 
 from .exchange import CONNECT, context_for
@@ -100,6 +100,20 @@ def test_a_setting_keeps_its_spelling(number):
     text = json.dumps(chat.request(chat.say("Hello.")))[:-1] + f', "presence_penalty": {number}}}'
     result = CONNECT.convert_request(chat.NAME, gemini.NAME, text, ConversionContext(upstream_model="house-model"))
     assert f'"presencePenalty":{number}}}' in result.json()
+
+
+@pytest.mark.parametrize(
+    ("profile", "settings", "written"),
+    [
+        ("qwen", {"n": 9, "seed": -1, "top_p": 2}, '"n":4,"seed":0,"top_p":1'),
+        ("qwen", {"seed": 2**63}, f'"seed":{2**63 - 1}'),
+        ("kimi", {"temperature": 2, "n": 9}, '"temperature":1,"n":5'),
+    ],
+)
+def test_a_whole_number_that_a_profile_brings_into_range_stays_whole(profile, settings, written):
+    context = ConversionContext(Options(provider_profile=ProviderProfile.named(profile)))
+    result = CONNECT.convert_request(chat.NAME, chat.NAME, chat.request(chat.say("Hello.")) | settings, context)
+    assert result.json().endswith(f"{written}}}")
 
 
 def test_a_pickled_context_still_knows_which_tags_the_prompt_asked_for():

@@ -53,7 +53,7 @@ def number(holder: Json, key: str, at: At) -> Number | None:
     value = holder.get(key)
     if value is None or is_finite_float(value) or (type(value) is int and -_LARGEST < value < _LARGEST):
         return value
-    raise wrong_type((at, key), "a finite number", value)
+    raise wrong_type((at, key), "a finite number of at most 64 bits", value)
 
 
 def is_finite_float(value: object) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..core.errors import ConversionError
 from ..core.format import Format
+from ..core.paths import Number
 from ..core.reasoning import EFFORTS
 from ..schemas.rules import SchemaRules
 
@@ -47,8 +48,8 @@ class Dialect:
     drop: Collection[str] = ()  # fields that it refuses
     known_fields: Collection[str] | None = None  # it refuses all others
     ignored: Collection[str] = ()  # fields that it takes, to no effect
-    max_temperature: float | None = None  # a higher one is lowered
-    ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # by field: the lowest and highest value
+    max_temperature: Number | None = None  # a higher one is lowered
+    ranges: Mapping[str, tuple[Number, Number]] = field(default_factory=dict)  # by field: the lowest and highest value
     greedy_top_p: bool = True  # it takes a `top_p` below 1 at temperature 0
     most_stops: int | None = 4  # stop sequences; None for any number
     service_tiers: Mapping[str, str] | None = None  # its name for each tier that it has

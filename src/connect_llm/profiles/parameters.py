@@ -2,7 +2,7 @@
 
 from ..core.errors import invalid
 from ..core.fields import integer, is_absent, number, string
-from ..core.paths import ROOT, Json, label
+from ..core.paths import ROOT, Json, Number, label
 from ..protocols.chat.wire import SETTING_KEYS
 from ..protocols.common.settings import SETTINGS
 from ..request.stops import cut_in_answer, usable_stops
@@ -102,7 +102,7 @@ def _fit_sampling(draft: Draft) -> None:
         draft.report("parameter_adjusted", "top_p", "takes only a top_p of 1 at temperature 0")
 
 
-def _clamp(draft: Draft, key: str, lowest: int | float, highest: int | float) -> None:
+def _clamp(draft: Draft, key: str, lowest: Number, highest: Number) -> None:
     """The bounds may be integers, as those of `n` must be, and then stay so."""
     value = number(draft.body, key, ROOT)
     if value is not None and not lowest <= value <= highest:
