@@ -154,3 +154,11 @@ def test_in_claudes_own_format_only_another_vendors_model_gets_the_summary_as_te
     assert result.value["messages"][1:] == assistant(CLAUDE, SUMMARY) + user(CLAUDE, "Go on.")
     assert "Long ago." not in result.json()
     assert codes(result) == ["content_as_text"]
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("client", [CHAT, GEMINI])
+def test_a_client_whose_format_has_no_summary_gets_the_text(client, way):
+    context = triggered(CLAUDE)[1]
+    answer = answered(way, CLAUDE, client, context, response(CLAUDE, Text(SUMMARY)), events(CLAUDE, Text(SUMMARY)))
+    assert SUMMARY in json.dumps(answer, ensure_ascii=False)

@@ -41,6 +41,7 @@ class Presenter:
         self.model = context.origin_model or notes.asked_model
         # Reasoning between tags becomes a part of its own, but only for a client of another format.
         self.lifts_tags = source_traits.tagged_reasoning and source_traits is not traits
+        self.wants_summary = notes.wants_summary and traits.summaries
         self._source_traits = source_traits
         self._upstream_id = context.upstream_id
         self._upstream_model = context.upstream_model

@@ -20,7 +20,7 @@ def present_response(response: Response, presenter: Presenter) -> None:
     if presenter.lifts_tags:
         for choice in choices:
             lift_tagged(choice, notes, presenter.job.route.source)
-    if notes.wants_summary and response.failure is None:
+    if presenter.wants_summary and response.failure is None:
         response.failure = as_summary(choices[0])
     if response.failure is not None:
         choices.clear()

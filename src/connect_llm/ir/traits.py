@@ -123,6 +123,7 @@ class AnswerTraits:
     streams_arguments: bool = True  # they may come in pieces
     repeats_calls: bool = False  # a stream tells their arguments again at its end
     refusals: bool = False  # a refusal is a part of its own
+    summaries: bool = False  # an answer can be a summary of the history, for a client that asked for one
     refusal_finishes: bool = False  # it says "refusal" with its finish reason
     citations: bool = False  # text may cite web pages
     document_citations: bool = False  # and documents

@@ -92,7 +92,7 @@ class Lifecycle:
 
     def _presenting_sink(self, choice: Choice, presenter: Presenter) -> PartSink:
         notes = presenter.notes
-        if notes.wants_summary:
+        if presenter.wants_summary:
             return SummarySink(choice, self.writer)
         sink = PresentedChoice(presenter, self.writer, choice.index)
         return sink if notes.edits is None else EditedChoice(sink, Editor(notes.edits, presenter.job))

@@ -75,6 +75,7 @@ ANSWER_TRAITS: Final = AnswerTraits(
     answer_first=True,
     id_prefix="msg_",
     object_arguments=True,
+    summaries=True,
     refusal_finishes=True,
     citations=True,
     document_citations=True,

@@ -99,6 +99,7 @@ ANSWER_TRAITS: Final = AnswerTraits(
     needs_time=True,
     repeats_calls=True,
     refusals=True,
+    summaries=True,
     citations=True,
     document_citations=True,
     hosted=frozenset(Hosted),
