@@ -8,7 +8,7 @@ import pytest
 from connect_llm import ErrorResult
 
 from ..kit import CHAT, CLAUDE, FORMATS, GEMINI, KIT, RESPONSES, claude, others
-from ..kit.answers import cut_events, events, response
+from ..kit.answers import cut_events, events, response, text_of
 from ..kit.parts import Call, Text, Thought
 from ..kit.requests import assistant, context_for, convert, exchange, request, tools, user
 from ..kit.running import codes, connect, error, notes, stream
@@ -161,4 +161,15 @@ def test_in_claudes_own_format_only_another_vendors_model_gets_the_summary_as_te
 def test_a_client_whose_format_has_no_summary_gets_the_text(client, way):
     context = triggered(CLAUDE)[1]
     answer = answered(way, CLAUDE, client, context, response(CLAUDE, Text(SUMMARY)), events(CLAUDE, Text(SUMMARY)))
-    assert SUMMARY in json.dumps(answer, ensure_ascii=False)
+    assert text_of(client, answer) == SUMMARY
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("client", others(CLAUDE))
+def test_claudes_block_is_withheld_with_its_envelope_from_a_client_that_wants_the_answer_alone(client, way):
+    context = context_for(CHAT)
+    connect.convert_request(CLAUDE, CHAT, request(CLAUDE, user(CLAUDE, "Tides?")), context)
+    body = response(CLAUDE, Text("")) | {"content": BLOCKS}
+    answer = answered(way, CLAUDE, client, context, body, claude.stream(body))
+    assert text_of(client, answer) == "High."
+    assert "compaction" not in json.dumps(answer)

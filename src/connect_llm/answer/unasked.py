@@ -6,7 +6,7 @@ the reasoning back.
 
 from ..core.conversion import Conversion
 from ..core.reasoning import Intent
-from ..ir.parts import Call, Part, StateKind, Thought, take_state
+from ..ir.parts import Call, Compaction, Part, StateKind, Thought, take_state
 from ..ir.request import Request
 
 
@@ -18,7 +18,7 @@ def withhold(part: Part, job: Conversion) -> bool:
         job.report("reasoning_not_requested", part.at, message)
     elif state is not None and state.kind is not StateKind.PHASE:
         job.report("reasoning_not_requested", state.at, message)
-    return type(part) is Thought
+    return type(part) is Thought or (type(part) is Compaction and state is not None)  # which only an envelope can carry
 
 
 def wants_answer_only(request: Request, job: Conversion) -> bool:

@@ -146,8 +146,8 @@ class PresentedChoice(PartSink):
         self.writer.delta(live, text)
 
     def whole(self, choice: int, part: Whole) -> None:
-        if self.presenter.notes.answer_only:
-            withhold(part, self.presenter.job)
+        if self.presenter.notes.answer_only and withhold(part, self.presenter.job):
+            return
         if not isinstance(part, (HostedCall, HostedResult)):
             self._show(choice, part)
             return
