@@ -81,6 +81,18 @@ def test_usage_that_contains_itself_is_refused():
         in_a_small_stack(lambda: CONNECT.collect_stream(chat.NAME, claude.NAME, events))
 
 
+def test_usage_that_contains_itself_is_refused_in_a_run_that_began_as_text():
+    def chunk(usage):
+        return {"candidates": [{"content": {"parts": [{"text": "a"}]}}], "usageMetadata": usage}
+
+    state, usage = CONNECT.new_response_stream(gemini.NAME, chat.NAME), {"promptTokenCount": 1}
+    for _ in range(4):
+        state.accept(json.dumps(chunk(usage)))
+    usage["again"] = usage
+    with pytest.raises(ConversionError, match="contains itself"):
+        state.accept(chunk(usage))
+
+
 @pytest.mark.parametrize("source", KITS, ids=name_of)
 @pytest.mark.parametrize("kind", CALLS)
 def test_any_object_may_have_a_key_that_is_no_string(source, kind):

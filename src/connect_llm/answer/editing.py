@@ -42,7 +42,7 @@ class Editor:
         return text
 
     def doubt(self) -> re.Pattern[str] | None:
-        """As `TextFilter.doubt`."""
+        """As `TextFilter.doubt`. None with several filters, since each sees what the one before has left."""
         return self._filters[0].doubt() if len(self._filters) == 1 else None
 
     def flush(self) -> str:

@@ -20,9 +20,9 @@ _JSON_START: Final = re.compile(
 # Up to the last character that such a start cannot go on from.
 _RULED_OUT: Final = re.compile(r".*[^\s`json{\[]", re.IGNORECASE | re.DOTALL)
 _WRAPPER_START: Final = re.compile(rf'\{{\s*"{WRAPPER_KEY}"\s*:\s*(?=\S)')
-# With no `|(?!)`, a possessive group may end too late before Python 3.11.5.
+# `|(?!)` never matches. Without it, before Python 3.11.5, a possessive group keeps part of a repetition that failed.
 _STRING_TEXT: Final = r'[^"\\]*+(?:\\.[^"\\]*+|(?!))*+'
-# These two go up to the next character that matters, their group. The second passes whole strings on its way.
+# Each skips ahead, and captures the next quote, backslash or bracket that matters. The second skips whole strings.
 _NEXT_IN_STRING: Final = re.compile(rf"{_STRING_TEXT}(.)", re.DOTALL)
 _NEXT_OUTSIDE: Final = re.compile(rf'(?:[^"\\{{}}\[\]]++|"{_STRING_TEXT}"|(?!))*+(.)', re.DOTALL)
 _PIECES: Final = re.compile(r'[",{\\]|[^",{\\]+')  # each character that `NullRemover` heeds, and the runs between
@@ -46,7 +46,7 @@ class TextFilter:
         return held
 
     def doubt(self) -> re.Pattern[str] | None:
-        """From now on, `push` gives back as it is any text in which this is not found. None if it may not."""
+        """From now on, `push` leaves unchanged any text without this pattern. None if it may change any text."""
         return None
 
 

@@ -18,7 +18,8 @@ def withhold(part: Part, job: Conversion) -> bool:
         job.report("reasoning_not_requested", part.at, message)
     elif state is not None and state.kind is not StateKind.PHASE:
         job.report("reasoning_not_requested", state.at, message)
-    return type(part) is Thought or (type(part) is Compaction and state is not None)  # which only an envelope can carry
+    # A compaction with state travels only in an envelope, so it goes too.
+    return type(part) is Thought or (type(part) is Compaction and state is not None)
 
 
 def wants_answer_only(request: Request, job: Conversion) -> bool:

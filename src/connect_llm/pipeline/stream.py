@@ -95,6 +95,7 @@ class ResponseStreamState:
             # The short way: the event is one more delta of the open part.
             repeat.part.grow(text)
             if repeat.has_usage:
+                self._job.values.parsed = body is not event
                 self._life.tally.count(body)
                 self._facts = None
         except ConversionError as error:

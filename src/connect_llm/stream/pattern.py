@@ -18,7 +18,8 @@ _SPECIAL: Final = (
     rb'\\["\\/bfnrt]|\\u(?![dD][89a-fA-F])[0-9a-fA-F]{4}'  # not half of a surrogate pair
     rb"|\xc2(?!\x85)|\xe2(?!\x80[\xa8\xa9])"  # nor what some SSE readers take for a line end
 )
-# A repeated group is slow to enter, hence the look ahead. With no `|(?!)`, it may end too late before Python 3.11.5.
+# A repeated group is slow to enter, hence the look ahead.
+# `|(?!)` never matches. Without it, before Python 3.11.5, a possessive group keeps part of a repetition that failed.
 _TEXT: Final = rb'%b(?:(?=")|(?:(?:%b)%b|(?!))++)' % (_PLAIN, _SPECIAL, _PLAIN)
 _WORD: Final = rb"[ !#-\[\]-~]*+"  # printable ASCII that needs no escape
 _COUNT: Final = rb"[1-9][0-9]{0,17}+"

@@ -52,7 +52,7 @@ class Tally:
             raise invalid("usage", f"too large (the limit is {_LONGEST_RECORD} bytes)")
         copy: Json = marshal.loads(record)
         if not self._values.parsed and _is_endless(copy, len(record)):
-            raise invalid("usage", "the value contains itself")
+            raise invalid("usage", "the value contains itself, or one object too many times")
         return copy
 
     def so_far(self) -> Usage:

@@ -54,7 +54,7 @@ def read_request(payload: Json, request: Request, reading: Reading) -> None:
 
 def wants_usage(payload: Json) -> bool:
     options = payload.get("stream_options")
-    return isinstance(options, dict) and bool(options.get("include_usage"))
+    return isinstance(options, dict) and options.get("include_usage") == 1  # as `True` is too
 
 
 def _read_messages(payload: Json, items: list[Message | Result], reading: Reading) -> None:
