@@ -88,14 +88,17 @@ class ResponseStreamState:
         if self._closed:
             raise ConversionError("the stream is finished and takes no more events", status=502)
         try:
-            body = event if type(event) is dict else load_event(event, self._job.values)
+            body: Json | None
+            if type(event) is dict:
+                body, self._job.values.parsed = event, False
+            else:
+                body = load_event(event, self._job.values)
             repeat = self._reader.repeat
             if repeat is None or body is None or (text := repeat.text_of(body)) is None:
-                return self._convert(body, body is event)
+                return self._convert(body)
             # The short way: the event is one more delta of the open part.
             repeat.part.grow(text)
             if repeat.has_usage:
-                self._job.values.parsed = body is not event
                 self._life.tally.count(body)
                 self._facts = None
         except ConversionError as error:
@@ -112,14 +115,12 @@ class ResponseStreamState:
             repeat.template = DeltaTemplate(build, self._life.writer.numbers, facts)
         return [TemplatedDelta(repeat.template, text, facts)]
 
-    def _convert(self, body: Json | None, came_as_dict: bool) -> list[ConversionResult]:
+    def _convert(self, body: Json | None) -> list[ConversionResult]:
         """The general way. None is the end marker, which proxies add to any stream."""
         life, self._facts = self._life, None
         if body is None:
             life.ended |= bool(self._pair.source.sse_end)
             return []
-        if came_as_dict:
-            self._job.values.parsed = False
         if life.failure is None or self._copied:
             self._reader.take(body)
         else:  # the client has had the error, but what was used is still billed

@@ -77,7 +77,7 @@ def _is_endless(usage: Json, size: int) -> bool:
         if len(found) > size:
             return True
         for item in holder.values() if type(holder) is dict else holder:
-            if type(item) is not int and isinstance(item, (dict, list, tuple)):
+            if isinstance(item, (dict, list, tuple)):
                 found.append(item)
     return False
 
