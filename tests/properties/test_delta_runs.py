@@ -292,6 +292,14 @@ def test_arguments_that_wait_to_be_rewritten_still_make_a_run():
     assert lines_of(sent + state.feed_eof())[-2]["response"]["output"][0]["input"] == SENTENCE * 3
 
 
+def assert_edited_as_one_by_one(new_edited, upstream, part, pieces):
+    """Returns the upstream's events, spelled."""
+    texts = list(map(spelled, upstream.stream(upstream.response(upstream.turn([part])), lambda _: pieces)))
+    interrupted = [texts[0], *(each for text in texts[1:] for each in (spelled(upstream.NO_OP), text))]
+    assert fed(new_edited(), texts) == accepted(new_edited(), texts) == accepted(new_edited(), interrupted), pieces
+    return texts
+
+
 NEAR_STOPS = [["\n", "EN", "D"], ["\n", "E", "w "], ["w\nw "], ["w\nEw "], ["<|x"], ["w<", "|x"], ["z"], ["\ud83c"]]
 
 
@@ -305,10 +313,7 @@ def test_a_run_that_we_may_have_to_cut_converts_as_its_deltas_do_one_by_one(upst
 
     for odd in NEAR_STOPS:
         pieces = [*run, *odd, *run[1:]]
-        events = upstream.stream(upstream.response(upstream.turn([Text("".join(pieces))])), lambda _, cut=pieces: cut)
-        texts = list(map(spelled, events))
-        interrupted = [texts[0], *(each for text in texts[1:] for each in (spelled(upstream.NO_OP), text))]
-        assert fed(new_edited(), texts) == accepted(new_edited(), texts) == accepted(new_edited(), interrupted), odd
+        texts = assert_edited_as_one_by_one(new_edited, upstream, Text("".join(pieces)), pieces)
     state = new_edited()
     for text in texts[: [b'"w "' in text for text in texts].index(True) + LEAD_IN]:
         state.feed(b"data: %b\n\n" % text)
@@ -330,11 +335,8 @@ def test_a_run_in_which_we_look_for_json_converts_as_its_deltas_do_one_by_one(up
         connect.convert_request(chat.NAME, claude.NAME, request, context)
         pieces = [opening, *(piece for _ in range(3) for piece in ["w "] * LEAD_IN + random.choices(JSON_PIECES, k=4))]
         part = Call("a", "json_answer", {"a": 1}) if as_call else Text("".join(pieces))
-        events = upstream.stream(upstream.response(upstream.turn([part])), lambda _, cut=pieces: cut)
-        texts = list(map(spelled, events))
-        interrupted = [texts[0], *(each for text in texts[1:] for each in (spelled(upstream.NO_OP), text))]
         new_edited = partial(connect.new_response_stream, upstream.NAME, gemini.NAME, StreamOptions(id="a"), context)
-        assert fed(new_edited(), texts) == accepted(new_edited(), texts) == accepted(new_edited(), interrupted), pieces
+        texts = assert_edited_as_one_by_one(new_edited, upstream, part, pieces)
         state = new_edited()
         for text in texts:
             state.feed(b"data: %b\n\n" % text)
